@@ -1,0 +1,1 @@
+"""Models, estimators, tests and the registry that finds them."""

@@ -1,0 +1,54 @@
+"""Errors that users can act on, and the checks that many options share."""
+
+import difflib
+import math
+from collections.abc import Collection, Iterable
+from numbers import Integral, Real
+
+
+class FastSlowError(Exception):
+    """Bad input. The message names the cause and the fix."""
+
+
+class DataError(FastSlowError):
+    """A data file, frame or table cannot be used as it is."""
+
+
+class SpecError(FastSlowError):
+    """A spec or study file is not valid."""
+
+
+class PluginError(FastSlowError):
+    """A model, estimator or test is unknown, ambiguous or broken."""
+
+
+def suggest(word: object, known: Iterable[object], most: int = 20) -> str:
+    """The end of a message about an unknown name: the nearest match, then the choices."""
+    names = [str(name) for name in known]
+    if not names:
+        return "There are none to choose from."
+    close = difflib.get_close_matches(str(word)[:100], names, n=1)
+    choices = ", ".join(names[:most]) + (", ..." if len(names) > most else "")
+    return (f"Did you mean {close[0]!r}? " if close else "") + f"Choose from: {choices}."
+
+
+def check_choice(option: str, value: object, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise FastSlowError(f"{option} cannot be {value!r}. {suggest(value, choices)}")
+    return value
+
+
+def check_count(option: str, value: object, least: int = 1, most: float = math.inf) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise FastSlowError(f"{option} must be a whole number of at least {least}, not {value!r}.")
+    if int(value) > most:
+        raise FastSlowError(f"{option} is {value}, past the limit of {most:,}.")
+    return int(value)
+
+
+def check_between(option: str, value: object, low: float = 0, high: float = math.inf) -> float:
+    """A number strictly between the bounds."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
+        bounds = f"above {low:g}" if high == math.inf else f"between {low:g} and {high:g}"
+        raise FastSlowError(f"{option} must be a number {bounds}, not {value!r}.")
+    return float(value)

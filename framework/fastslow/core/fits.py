@@ -1,0 +1,78 @@
+"""What an estimator returns, and the ranking of such fits."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from fastslow.core.arrays import Floats, Ints
+from fastslow.core.components import Model
+from fastslow.core.errors import FastSlowError
+from fastslow.data.batch import Data
+
+
+class Status(IntEnum):
+    """How a fit ended. Results show the names in lower case."""
+
+    OK = 0
+    BOUNDARY = 1
+    UNTESTABLE = 2
+    SATURATED = 3
+    NOT_CONVERGED = 4
+
+
+STATUS_NAMES = [status.name.lower() for status in Status]
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Fit:
+    """One model fitted to a batch. The first axis of every array runs over the data sets."""
+
+    model: Model
+    estimator: str
+    data: Data = attrs.field(repr=False)
+    #: Persons.
+    n: Ints
+    #: The nominal number of free parameters.
+    parameters: Ints
+    loglik: Floats
+    #: `Status` values.
+    status: Ints
+    #: What the likelihood is of. Fits compare only where this is the same.
+    likelihood: str = "the observed data"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row a data set."""
+        deviance = -2 * self.loglik
+        return pd.DataFrame(
+            {
+                "model": self.model.name,
+                "n": self.n,
+                "parameters": self.parameters,
+                "loglik": self.loglik,
+                "aic": deviance + 2 * self.parameters,
+                "bic": deviance + np.log(np.maximum(self.n, 1)) * self.parameters,
+                "status": pd.Categorical.from_codes(self.status, pd.Index(STATUS_NAMES)),
+            }
+        )
+
+    def simulate(self, rng: np.random.Generator, replicates: int = 1) -> Data:
+        """New data from the estimates, on the design of the data that were fitted."""
+        raise FastSlowError(f"Fits by the {self.estimator} estimator cannot be simulated from.")
+
+
+def rank_fits(fits: Sequence[Fit]) -> pd.DataFrame:
+    """A row for each fit to one data set, ranked by AIC among those with the same likelihood.
+
+    A fit that has not converged, or that nothing can be compared with, has no rank.
+    """
+    table = pd.concat([fit.to_frame() for fit in fits], ignore_index=True)
+    table["status"] = table["status"].astype(str)
+    aic = table["aic"].where(table["status"] != "not_converged").round(6)
+    comparable = aic.groupby(np.array([fit.likelihood for fit in fits]))
+    ranked = comparable.transform("count") > 1
+    table["delta_aic"] = (aic - comparable.transform("min")).where(ranked)
+    table["rank"] = comparable.rank(method="min").where(ranked).astype("Int64")
+    return table

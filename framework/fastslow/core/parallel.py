@@ -1,0 +1,62 @@
+"""Runs independent tasks on this machine's cores, or on a cluster, with a progress bar."""
+
+import contextvars
+import functools
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeAlias, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Task = TypeVar("Task")
+Value = TypeVar("Value")
+Mapper: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
+
+#: Where labelled work goes while a cluster is in use.
+cluster_map: contextvars.ContextVar[Mapper | None] = contextvars.ContextVar("map", default=None)
+_inside_task = contextvars.ContextVar("inside_task", default=False)
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def parallel_map(
+    function: Callable[[Task], Value], tasks: Sequence[Task], label: str | None = None
+) -> list[Value]:
+    """`[function(task) for task in tasks]`, on every core.
+
+    A `label` marks long work: it shows a progress bar, and goes to the cluster if one is in use,
+    so the function and tasks must then pickle. For results that do not depend on the number of
+    workers, cut the tasks and seed them without regard to it.
+    """
+    if _inside_task.get() or len(tasks) < 2:
+        return [function(task) for task in tasks]
+    run = functools.partial(_run_task, function)
+    if label is None:
+        return list(_thread_map(run, tasks))
+    from tqdm import tqdm
+
+    values = (cluster_map.get() or _thread_map)(run, tasks)
+    return list(tqdm(values, label, len(tasks), delay=1, leave=False, unit="batch"))
+
+
+def _run_task(function: Callable[[Task], Value], task: Task) -> Value:
+    token = _inside_task.set(True)
+    try:
+        return function(task)
+    finally:
+        _inside_task.reset(token)
+
+
+@functools.cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
+
+
+def _thread_map(function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
+    # BLAS gets one thread, because the tasks already fill the cores.
+    with _thread_pools().limit(limits=1):
+        pool = ThreadPoolExecutor(CORES)
+        try:
+            yield from pool.map(function, tasks)
+        finally:
+            pool.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""Trials, and the record of what became of each row."""

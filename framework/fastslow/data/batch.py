@@ -1,0 +1,41 @@
+"""What estimators and tests work on, and what models simulate from."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, ClassVar
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fastslow.data.ledger import Ledger
+    from fastslow.data.trials import Trials
+
+
+class Data(ABC):
+    """A batch of data sets of one kind. A user's data are a batch of one."""
+
+    ledger: Ledger
+
+    @property
+    def datasets(self) -> int:
+        """The size of the batch."""
+        return 1
+
+    @classmethod
+    @abstractmethod
+    def from_trials(cls, trials: Trials, **options: Any) -> Data:
+        """Prepare trials as this kind of data."""
+
+    @abstractmethod
+    def to_frame(self) -> pd.DataFrame:
+        """The data in a form that can be saved and read again."""
+
+
+class Scenario:
+    """The sizes and true values of a study to simulate. Subclasses are attrs classes."""
+
+    #: The kind of data that it gives.
+    gives: ClassVar[type[Data]]
+    #: The most replicates that one call of `Model.simulate` should be asked for.
+    batch_size: ClassVar[int] = 1

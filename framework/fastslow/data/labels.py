@@ -1,0 +1,38 @@
+"""Labels of persons, items and conditions: always text, in a natural order."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fastslow.core.arrays import Ints
+
+
+def label_text(value: object) -> str:
+    """The label of a value. A frame's 7 and 7.0 are both '7'; the text '007' stays as it is."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value).strip()
+
+
+def label_order(labels: Sequence[str] | pd.Index) -> Ints:
+    """The order of the labels: by number if every one is a number, else as text."""
+    text = pd.Index(labels)
+    order = text.argsort()
+    numbers = np.asarray(pd.to_numeric(text[order], errors="coerce"), dtype=float)
+    return order[np.argsort(numbers, kind="stable")] if np.isfinite(numbers).all() else order
+
+
+def as_labels(values: Any) -> pd.Categorical:
+    """Values as a categorical of text labels in `label_order`. Missing values stay missing."""
+    codes, found = pd.factorize(pd.Series(values))
+    merged, texts = pd.factorize(pd.Index([label_text(value) for value in found], dtype=str))
+    order = label_order(texts)
+    recode = np.append(np.argsort(order)[merged], -1)
+    return pd.Categorical.from_codes(recode[codes], texts[order], validate=False)
+
+
+def numbered(count: int) -> pd.Index:
+    """The labels '1', '2', ..."""
+    return pd.RangeIndex(1, count + 1).astype(str)

@@ -1,0 +1,74 @@
+"""Responses scored as fast or slow and right or wrong."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from fastslow.core.arrays import Floats, Ints
+from fastslow.data.batch import Data
+from fastslow.data.ledger import Ledger
+from fastslow.data.trials import Trials
+
+CATEGORY_NAMES = ("fast wrong", "slow wrong", "slow right", "fast right")
+#: (correct, fast) of each category.
+CATEGORIES = ((0, 1), (0, 0), (1, 0), (1, 1))
+
+
+@attrs.frozen(kw_only=True, eq=False, repr=False)
+class Responses(Data):
+    """A whole test in long form, with at most one response for a person and item.
+
+    `person` and `item` index `persons` and `items`, and `category` indexes `CATEGORIES`.
+    """
+
+    person: Ints
+    item: Ints
+    category: Ints
+    persons: pd.Index
+    items: pd.Index
+    ledger: Ledger = attrs.Factory(lambda self: Ledger(len(self.item)), takes_self=True)
+
+    @classmethod
+    def from_trials(cls, trials: Trials, **options: Any) -> "Responses":
+        from fastslow.data.scoring import Scoring
+
+        scored = Scoring(**options).apply(trials, by_day=False)
+        person = scored.frame["person"].cat.remove_unused_categories().cat
+        item = scored.frame["item"].cat.remove_unused_categories().cat
+        return cls(
+            person=person.codes.to_numpy(),
+            item=item.codes.to_numpy(),
+            category=scored.frame["category"].to_numpy(),
+            persons=person.categories,
+            items=item.categories,
+            ledger=scored.ledger,
+        )
+
+    def matrix(self) -> Ints:
+        """Categories by person and item, with -1 where there is no response."""
+        matrix = np.full((len(self.persons), len(self.items)), -1, dtype=np.int8)
+        matrix[self.person, self.item] = self.category
+        return matrix
+
+    def to_frame(self) -> pd.DataFrame:
+        correct, fast = np.array(CATEGORIES, dtype=np.int8)[self.category].T
+        return pd.DataFrame(
+            {
+                "person": pd.Categorical.from_codes(self.person, self.persons),
+                "item": pd.Categorical.from_codes(self.item, self.items),
+                "correct": correct,
+                "fast": fast,
+            }
+        )
+
+    def __repr__(self) -> str:
+        return f"Responses of {len(self.persons):,} persons to {len(self.items):,} items"
+
+
+def draw_categories(probabilities: Floats, rng: np.random.Generator) -> Ints:
+    """One category for each column of `probabilities`, whose first axis is the categories."""
+    cumulative = np.cumsum(probabilities[:-1], axis=0)
+    drawn: Ints = (rng.random(probabilities.shape[1:]) > cumulative).sum(axis=0, dtype=np.int8)
+    return drawn

@@ -1,0 +1,72 @@
+"""Clean trials in one long format, whatever file they came from."""
+
+from typing import Any
+
+import attrs
+import pandas as pd
+
+from fastslow.core.arrays import Bools, Floats, Ints
+from fastslow.core.errors import DataError
+from fastslow.data.batch import Data
+from fastslow.data.ledger import Ledger
+
+
+@attrs.frozen(eq=False, repr=False)
+class Trials(Data):
+    """One row a response, in the order read.
+
+    `frame` always has `person` and `rt`, and may have `item`, `correct`, `condition`, `group`,
+    `answer` and `time`. Labels are categoricals of text (see `as_labels`), `rt` is a finite float,
+    `correct` is 0 or 1 and `time` is a datetime in local time. Only `answer` can be missing.
+    """
+
+    frame: pd.DataFrame
+    ledger: Ledger = attrs.Factory(lambda self: Ledger(len(self.frame)), takes_self=True)
+
+    @classmethod
+    def from_trials(cls, trials: "Trials", **options: Any) -> "Trials":
+        return cls(trials.frame, trials.ledger, **options)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def has(self, column: str) -> bool:
+        return column in self.frame.columns
+
+    def require(self, *columns: str, purpose: str) -> None:
+        for column in columns:
+            if not self.has(column):
+                raise DataError(
+                    f"{purpose} needs the {column} column, and {self.ledger.source or 'the data'} "
+                    f"has none that is recognised. Name it with {column}= (--{column})."
+                )
+
+    @property
+    def rt(self) -> Floats:
+        return self.frame["rt"].to_numpy(dtype=float)
+
+    def codes(self, column: str) -> Ints:
+        """Each row's position in `labels(column)`."""
+        return self.frame[column].cat.codes.to_numpy()
+
+    def labels(self, column: str) -> pd.Index:
+        """The labels of a column. Those whose rows were all left out are still among them."""
+        return self.frame[column].cat.categories
+
+    def without(self, rows: Bools, reason: str) -> "Trials":
+        """The other rows, with these entered in the ledger."""
+        if not rows.any():
+            return self
+        kept = self.frame[~rows].reset_index(drop=True)
+        return Trials(kept, self.ledger.without(len(self) - len(kept), reason))
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.frame.copy()
+
+    def __repr__(self) -> str:
+        sizes = [
+            f"{self.frame[column].nunique():,} {column}s"
+            for column in ("person", "item", "condition", "group")
+            if self.has(column)
+        ]
+        return f"Trials of {', '.join(sizes)}. {self.ledger}"

@@ -1,0 +1,1 @@
+"""Item pairs: tables, their comparison and the survey of every pair."""

@@ -1,0 +1,89 @@
+"""Counts of the 4 x 4 response patterns on two items."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from fastslow.core.arrays import Ints
+from fastslow.core.errors import DataError
+from fastslow.data.batch import Data
+from fastslow.data.ledger import Ledger
+from fastslow.data.responses import CATEGORIES
+from fastslow.data.trials import Trials
+
+SIDE = len(CATEGORIES)
+CELLS = SIDE * SIDE
+CELL_COLUMNS = [f"n{cell}" for cell in range(1, CELLS + 1)]
+#: Keeps a table's total a whole number in floating point.
+MAX_COUNT = 10**14
+
+
+def _checked_counts(values: ArrayLike) -> Ints:
+    """Tables as rows of 16 whole numbers."""
+    try:
+        counts = np.asarray(values)
+        if counts.dtype.kind not in "iu":
+            counts = counts.astype(float)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise DataError(f"A table must hold 4 rows of 4 counts: {error}.") from error
+    if counts.shape[1:] not in ((SIDE, SIDE), (CELLS,)):
+        raise DataError(f"A table must be 4 x 4, but this one has the shape {counts.shape[1:]}.")
+    counts = counts.reshape(-1, CELLS)
+    whole = counts.dtype.kind != "f" or (counts == np.floor(counts)).all()
+    if not whole or counts.min(initial=0) < 0 or counts.max(initial=0) > MAX_COUNT:
+        bad = (counts != np.floor(counts)) | (counts < 0) | (counts > MAX_COUNT)
+        table, cell = np.argwhere(bad)[0]
+        which = f"Table {table + 1}" if len(counts) > 1 else "The table"
+        raise DataError(
+            f"{which} has {counts[table, cell]:g} in row {cell // SIDE + 1}, column "
+            f"{cell % SIDE + 1}. A count is a whole number of persons, from 0 to 10^14."
+        )
+    return counts if counts.dtype.kind == "i" else counts.astype(np.int64)
+
+
+@attrs.frozen(eq=False, repr=False)
+class PairTables(Data):
+    """A batch of tables. A row of `counts` has one table's cells, row by row."""
+
+    counts: Ints = attrs.field(converter=_checked_counts)
+    #: `item_1` and `item_2` of each table, where they are known.
+    pairs: pd.DataFrame | None = None
+    ledger: Ledger = attrs.Factory(
+        lambda self: Ledger(int(self.counts.sum(dtype=float)), unit="persons"), takes_self=True
+    )
+
+    @classmethod
+    def from_trials(cls, trials: Trials, **options: Any) -> "PairTables":
+        from fastslow.pairs.selection import pair_tables
+
+        return pair_tables(trials, **options)
+
+    @property
+    def datasets(self) -> int:
+        return len(self.counts)
+
+    def to_frame(self) -> pd.DataFrame:
+        counts = pd.DataFrame(self.counts, columns=CELL_COLUMNS)
+        return counts if self.pairs is None else pd.concat([self.pairs, counts], axis=1)
+
+    def __repr__(self) -> str:
+        if self.datasets == 1:
+            return f"PairTable({self.counts.reshape(SIDE, SIDE).tolist()})"
+        return f"PairTables of {self.datasets:,} pairs"
+
+
+class PairTable(PairTables):
+    """One table, as a batch of one.
+
+    Item 1 is in the rows and item 2 in the columns, each in the order fast wrong, slow wrong,
+    slow right, fast right.
+    """
+
+    def __init__(self, counts: Any, items: tuple[object, object] | None = None) -> None:
+        pairs = items and pd.DataFrame([list(map(str, items))], columns=["item_1", "item_2"])
+        super().__init__([counts], pairs)
+        if not self.counts.any():
+            raise DataError("The table is empty: every count is 0.")

@@ -1,0 +1,1 @@
+"""Results, and the forms they take: text, files, figures and reports."""

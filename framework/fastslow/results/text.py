@@ -1,0 +1,72 @@
+"""Results and numbers as plain text."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from fastslow.results.result import Result
+
+MOST_ROWS = 60
+WIDTH = 100
+
+
+def number_text(value: float) -> str:
+    """A number to about the precision that a paper prints."""
+    if math.isnan(value):
+        return "-"
+    if value == 0 or math.isinf(value):
+        return f"{abs(value) if value == 0 else value:g}"
+    if abs(value) < 0.001 or abs(value) >= 1e9:
+        return f"{value:.1e}"
+    return f"{value:.3f}" if abs(value) < 10 else f"{value:.2f}"
+
+
+def p_text(p: float) -> str:
+    """A p-value for a sentence."""
+    if math.isnan(p):
+        return "no p-value"
+    return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".")
+
+
+def listing(names: Iterable[object], most: int = 10) -> str:
+    """'a, b and c'."""
+    words = [str(name) for name in names]
+    if len(words) > most:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def shown(frame: pd.DataFrame, most: int | None = MOST_ROWS) -> pd.DataFrame:
+    """The first rows of a frame as text. A named index becomes columns."""
+    head = frame.iloc[:most].reset_index(drop=not any(frame.index.names))
+    return head.astype(object).map(_cell_text)
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return number_text(value)
+    return "-" if value is None or value is pd.NA else str(value)
+
+
+def frame_text(frame: pd.DataFrame) -> str:
+    more = len(frame) - MOST_ROWS
+    rest = f"\n... and {more:,} more rows" if more > 0 else ""
+    return shown(frame).to_string(index=False) + rest
+
+
+def result_text(result: Result) -> str:
+    parts = [result.title, textwrap.fill(result.conclusion, WIDTH, break_on_hyphens=False)]
+    for heading, frame in result.sections().items():
+        if len(frame):
+            parts.append(f"{heading}\n{frame_text(frame)}")
+    ledger = [str(result.ledger), *result.ledger.notes] if result.ledger else []
+    notes = [
+        textwrap.fill(note, WIDTH, subsequent_indent="  ") for note in (*ledger, *result.notes)
+    ]
+    return "\n\n".join(filter(None, [*parts, "\n".join(notes)]))

@@ -1,0 +1,1 @@
+"""The spec compiler: YAML, then SymPy, then arrays."""

@@ -1,0 +1,6 @@
+import fastslow as fs
+
+
+@fs.hookimpl
+def fastslow_tests() -> list[fs.Test]:
+    return []
