@@ -1,0 +1,3 @@
+from fastslow.cli import main
+
+main(prog_name="fastslow")

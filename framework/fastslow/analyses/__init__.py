@@ -1,0 +1,1 @@
+"""The functions that take users from data to a result."""

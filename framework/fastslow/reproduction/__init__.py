@@ -1,0 +1,1 @@
+"""Recomputes the two papers."""
