@@ -1,0 +1,156 @@
+"""A column as it was stored, which can say where each of its cells came from."""
+
+from __future__ import annotations
+
+import functools
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fastslow.core.arrays import Bools, Ints
+from fastslow.core.errors import DataError
+from fastslow.data.labels import label_text
+
+#: What programs write for "no value", in lower case.
+NO_VALUE = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "#null!", "none", ".", "-")
+NO_VALUE += ("undefined", "[]")
+
+
+@attrs.frozen(eq=False, slots=False)
+class Cells:
+    #: An Arrow array of any type.
+    values: Any
+    name: str
+    #: The file, line and column of a cell, for messages.
+    locate: Callable[[int], str]
+    #: The file's field separator, which hints at its decimal mark.
+    separator: str = ""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: Ints) -> Cells:
+        values = self.values.take(rows)
+        return Cells(values, self.name, lambda row: self.locate(int(rows[row])), self.separator)
+
+    @functools.cached_property
+    def distinct(self) -> tuple[Ints, Any]:
+        """Each cell's position among the distinct values, and those values as trimmed text."""
+        encoded = whole(pc.dictionary_encode(self.values))
+        texts = pa.concat_arrays([as_text(encoded.dictionary), pa.array([""])])
+        codes = encoded.indices.cast(pa.int32()).fill_null(len(texts) - 1)
+        return codes.to_numpy(), texts
+
+    def spread(self, per_text: Any) -> Any:
+        """A value for each cell, from a value for each distinct text."""
+        return np.asarray(per_text)[self.distinct[0]]
+
+    def is_among(self, words: Iterable[str]) -> Bools:
+        """Which cells hold one of these words, whatever their case. 9 and 9.0 are one word."""
+        wanted = pa.array([comparable(word) for word in words], pa.string())
+        texts = pc.replace_substring_regex(pc.utf8_lower(self.distinct[1]), _POINT_ZERO, r"\1")
+        found: Bools = self.spread(pc.is_in(texts, wanted))
+        return found
+
+    def sample(self, size: int = 200) -> list[str]:
+        """Some of the values that are not missing, as text."""
+        spaced = self.take(np.arange(0, len(self), max(1, len(self) // size)))
+        for cells in (spaced, self):
+            texts = as_text(whole(cells.values.drop_null()).unique())[: 2 * size].to_pylist()
+            if found := [text for text in texts if text.lower() not in NO_VALUE]:
+                return found
+        return []
+
+    def reject(self, bad: Bools, problem: str) -> None:
+        """Raise for the first bad cell, if there is one. `{value}` in `problem` is its text."""
+        if bad.any():
+            row, count = int(bad.argmax()), int(bad.sum())
+            value = as_text(whole(self.values[row : row + 1]))[0].as_py()[:60]
+            others = f" ({count - 1:,} more like it.)" if count > 1 else ""
+            raise DataError(f"{self.locate(row)}: {problem.replace('{value}', value)}{others}")
+
+
+_POINT_ZERO = r"^(-?\d+)[.,]0+$"
+
+
+def comparable(word: str) -> str:
+    return re.sub(_POINT_ZERO, r"\1", unicodedata.normalize("NFC", word).strip().lower())
+
+
+def whole(values: Any) -> Any:
+    """An Arrow array in one chunk."""
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
+def is_number(values: Any) -> bool:
+    kind = values.type
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
+
+
+def is_text(values: Any) -> bool:
+    return bool(pa.types.is_string(values.type) or pa.types.is_large_string(values.type))
+
+
+def as_text(values: Any) -> Any:
+    """Values as trimmed text, with '' for none."""
+    if pa.types.is_dictionary(values.type):
+        return as_text(values.dictionary).take(values.indices).fill_null("")
+    if pa.types.is_floating(values.type):
+        numbers = values.to_numpy(zero_copy_only=False)
+        return pa.array(["" if np.isnan(x) else label_text(x) for x in numbers], pa.string())
+    try:
+        texts = values.cast(pa.string()).fill_null("")
+    except pa.ArrowException:
+        texts = pa.array(["" if x is None else str(x) for x in values.to_pylist()], pa.string())
+    if pc.all(pc.string_is_ascii(texts)).as_py() is False:
+        # Systems differ in whether an accent is a letter of its own.
+        texts = pa.array([unicodedata.normalize("NFC", x) for x in texts.to_pylist()], pa.string())
+    return pc.utf8_trim(pc.utf8_trim_whitespace(texts), "\ufeff\u200b")
+
+
+def to_arrow(values: Any) -> Any:
+    """A list, series or Arrow array as an Arrow array of a plain type. Mixed kinds become text."""
+    try:
+        is_arrow = isinstance(values, pa.Array | pa.ChunkedArray)
+        array = values if is_arrow else pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError, ValueError):
+        import pandas as pd
+
+        gaps = pd.Series(values, dtype=object).isna()
+        texts = [None if gap else label_text(x) for x, gap in zip(values, gaps, strict=True)]
+        return pa.array([x and x.encode(errors="replace") for x in texts], pa.string())
+    kind = array.type
+    if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
+        return as_text(whole(array))
+    if pa.types.is_null(kind) or pa.types.is_decimal(kind) or pa.types.is_string_view(kind):
+        return array.cast(pa.string())
+    return array
+
+
+def stack(parts: Sequence[Cells]) -> Cells:
+    """Columns one below the other."""
+    arrays = [whole(part.values) for part in parts]
+    kinds = {array.type for array in arrays if array.null_count < len(array)} or {pa.string()}
+    if len(kinds) > 1:
+        arrays, kinds = [as_text(array) for array in arrays], {pa.string()}
+    kind = kinds.pop()
+    arrays = [array if array.type == kind else pa.nulls(len(array), kind) for array in arrays]
+    starts = np.cumsum([0, *map(len, parts)])
+
+    def locate(row: int) -> str:
+        part = int(np.searchsorted(starts, row, side="right")) - 1
+        return parts[part].locate(row - int(starts[part]))
+
+    return Cells(pa.chunked_array(arrays, kind), parts[0].name, locate, parts[0].separator)
+
+
+def labelled(codes: Ints, labels: Sequence[str], name: str, source: str) -> Cells:
+    """A column that is not stored as one, such as the names of files."""
+    values = pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array(labels, pa.string()))
+    return Cells(values, name, lambda _: f"{source}, {name}")

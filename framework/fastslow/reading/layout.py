@@ -1,0 +1,194 @@
+"""Decides which column has which role, and fetches those columns."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import attrs
+import numpy as np
+import pyarrow.compute as pc
+
+from fastslow.core.arrays import Ints
+from fastslow.core.errors import DataError, suggest
+from fastslow.reading.cells import Cells, as_text, is_text, labelled, whole
+from fastslow.reading.dates import holds_clock, holds_dates
+from fastslow.reading.folder import FILE, FolderTable
+from fastslow.reading.names import ROLES, WINNERS, candidates, key
+from fastslow.reading.numbers import as_numbers
+from fastslow.reading.strays import data_rows
+from fastslow.reading.table import Table
+from fastslow.reading.wide import Wide, find_wide
+from fastslow.results.text import listing
+
+
+@attrs.define
+class Layout:
+    """A table's cells with a row for each response."""
+
+    #: The cells of each role, and the column or pattern that they are from.
+    cells: dict[str, Cells] = attrs.Factory(dict)
+    origins: dict[str, str] = attrs.Factory(dict)
+    #: Why a role has no cells, although a column looked like it.
+    unclear: dict[str, str] = attrs.Factory(dict)
+    #: The other columns that were asked for.
+    extra: dict[str, Cells] = attrs.Factory(dict)
+    #: For a folder, the position of each row's file.
+    files: Ints | None = None
+
+
+def lay_out(
+    table: Table,
+    named: Mapping[str, str],
+    unwanted: Collection[str],
+    extra: Sequence[str],
+    is_piece: bool,
+) -> Layout:
+    wide = find_wide(table, named)
+    options = _options(table, named, unwanted, wide)
+    if "rt" not in options and not wide:
+        raise DataError(_no_times(table))
+    if isinstance(table, FolderTable):
+        table.person_columns = options.get("person", [])
+    wanted = [name for names in options.values() for name in names]
+    # A name that two columns share is a fault only if its role is needed.
+    wanted = [name for name in wanted if len(table.matches(name)) == 1 or name in named.values()]
+    extra = [name for name in extra if table.matches(name) or name not in ROLES]
+    fetched = table.fetch([*wanted, *extra, *(wide.names if wide else [])] or options["rt"])
+    rows = data_rows(table, fetched)
+    if len(rows) < len(next(iter(fetched.values()))):
+        fetched = {name: cells.take(rows) for name, cells in fetched.items()}
+    if not len(rows) and not is_piece:
+        raise DataError(f"{table.source} has column names, but no rows of data.")
+
+    layout = Layout(extra={name: fetched[name] for name in extra})
+    for role, names in options.items():
+        if role in named:
+            layout.cells[role], layout.origins[role] = fetched[names[0]], names[0]
+        else:
+            _choose(layout, table, role, names, fetched, is_piece)
+    if isinstance(table, FolderTable):
+        layout.files = table.file_of_row[rows]
+        _check_files(layout, table, wide, extra)
+    if wide:
+        layout.origins |= wide.patterns
+        repeated = np.arange(len(rows)).repeat(len(wide.items))
+        long = wide.lengthen(fetched, table.source)
+        layout.cells = {role: cells.take(repeated) for role, cells in layout.cells.items()} | long
+        layout.extra = {name: cells.take(repeated) for name, cells in layout.extra.items()}
+        layout.files = None if layout.files is None else layout.files.repeat(len(wide.items))
+    if "person" not in layout.cells and "person" not in layout.unclear:
+        layout.cells["person"] = _stand_in_persons(table, layout, wide, len(rows))
+    return layout
+
+
+def _options(
+    table: Table, named: Mapping[str, str], unwanted: Collection[str], wide: Wide | None
+) -> dict[str, list[str]]:
+    """The columns that could have each role."""
+    settled = {*unwanted, *(["item", *wide.patterns] if wide else [])}
+    if named.get("person") == FILE:
+        settled.add("person")
+    own = {r: table.names[table.find(name)] for r, name in named.items() if r not in settled}
+    taken = {*own.values(), *(wide.names if wide else [])}
+    free = [name for name in table.names if name not in taken]
+    options = {
+        role: [own[role]] if role in own else candidates(role, free)
+        for role in ROLES
+        if role not in settled
+    }
+    if wide:  # There, a column such as "score" is a total, and not one response.
+        options = {r: names for r, names in options.items() if r not in ("correct", "answer")}
+    if options.get("item") == [] and not options.get("condition"):
+        options["item"] = [name for name in free if key(name) in ("stimulus", "stim", "stimulusid")]
+    return {role: names for role, names in options.items() if names}
+
+
+def _no_times(table: Table) -> str:
+    return (
+        f"{table.source} has no column that is recognised as response times. Name it with rt= "
+        "(--rt) or, in a wide file, give patterns such as rt='RT{item}' and correct='Y{item}'. "
+        + suggest("time", filter(None, table.names))
+    )
+
+
+def _choose(
+    layout: Layout,
+    table: Table,
+    role: str,
+    names: list[str],
+    fetched: Mapping[str, Cells],
+    is_piece: bool,
+) -> None:
+    """Give a role the one column that can have it, or record why there is none."""
+    # An empty column is no candidate, but a piece cannot tell what the rest of its log holds.
+    filled = [name for name in names if name not in fetched or fetched[name].sample()]
+    if not filled and not is_piece and role not in ("person", "rt"):
+        table.notes.append(f"Column {names[0]!r} is empty, and is not used.")
+        return
+    left = filled or names
+    if role == "time" and filled:
+        left = [name for name in filled if name not in fetched or holds_dates(fetched[name])]
+        if not left:
+            table.notes.append(f"Column {names[0]!r} holds no dates, and is not used.")
+            return
+    winners = [name for name in left if key(name) == WINNERS[role]]
+    if len(left) > 1 and len(winners) == 1 and _can_win(role, fetched[winners[0]]):
+        left = winners
+    if len(left) > 1:
+        layout.unclear[role] = (
+            f"{table.source}: the {role} column could be {listing(map(repr, left), 20)}. "
+            f"Choose one with {role}= (--{role})."
+        )
+        return
+    layout.cells[role], layout.origins[role] = fetched[left[0]], left[0]
+    clocks = [n for n in filled if role == "time" and n in fetched and holds_clock(fetched[n])]
+    if len(clocks) == 1 and not any(":" in text for text in fetched[left[0]].sample()):
+        layout.cells[role] = _joined(fetched[left[0]], fetched[clocks[0]])
+        layout.origins[role] += f" and {clocks[0]}"
+
+
+def _can_win(role: str, cells: Cells) -> bool:
+    """False for an `id` that numbers the rows, and for a `resp` that holds the keys pressed."""
+    if role == "person":
+        return len(cells.distinct[1]) <= len(cells)
+    if role == "correct":
+        sample = [text.lower() for text in cells.sample()]
+        return bool(as_numbers(sample)) or set(sample) <= {"true", "false"}
+    return True
+
+
+def _joined(dates: Cells, clock: Cells) -> Cells:
+    parts = [c.values if is_text(c.values) else as_text(whole(c.values)) for c in (dates, clock)]
+    parts = [part.cast("string") for part in parts]
+    stamps = pc.binary_join_element_wise(*parts, " ", null_handling="replace")
+    return attrs.evolve(dates, values=stamps)
+
+
+def _check_files(layout: Layout, folder: FolderTable, wide: Wide | None, extra: list[str]) -> None:
+    """A column that one file lacks would silently lose all of that file's rows."""
+    roles = {name: role for role, name in layout.origins.items() if role != "person"}
+    for name in (*roles, *extra, *(wide.names if wide else [])):
+        if folder.matches(name) and (file := folder.lacking(name)):
+            problem = (
+                f"{file.source} has no column {name!r}, which other files in the folder have. "
+                "Give the files the same column names, or move this one out."
+            )
+            if name not in roles:
+                raise DataError(problem)
+            del layout.cells[roles[name]], layout.origins[roles[name]]
+            layout.unclear[roles[name]] = problem
+
+
+def _stand_in_persons(table: Table, layout: Layout, wide: Wide | None, rows: int) -> Cells:
+    size, source = len(layout.cells.get("rt", ())), table.source
+    in_folder = isinstance(table, FolderTable) and layout.files is not None
+    if wide and not (in_folder and len(np.unique(np.asarray(layout.files))) == rows):
+        table.notes.append("There is no person column, so each row is a person.")
+        numbers = [str(row + 1) for row in range(rows)]
+        return labelled(np.arange(rows).repeat(len(wide.items)), numbers, "person", source)
+    if isinstance(table, FolderTable) and layout.files is not None:
+        table.notes.append("Each file is a person.")
+        return labelled(layout.files, table.labels, "file name", source)
+    table.notes.append(
+        "No person column is recognised, so all rows are one person's. If they are not, name the "
+        "column with person= (--person)."
+    )
+    return labelled(np.zeros(size, dtype=np.int32), ["1"], "person", source)

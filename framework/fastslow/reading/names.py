@@ -1,0 +1,111 @@
+"""The names that columns usually have."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import attrs
+
+ROLES = ("person", "item", "correct", "rt", "condition", "group", "time", "answer")
+#: Stands for the item in the column names of a wide file.
+ITEM = "{item}"
+
+_NUMBER = "(id|nr|no|num|number|code|name|label)?"
+_UNIT = "(in)?(s|secs?|seconds|ms|msecs?|millis|milliseconds)?"
+#: Patterns for `key(name)`.
+USUAL = {
+    "person": "id|pid|sid|ppn|(pp|person|subject|subj|sub|participant|user|student|learner"
+    f"|respondent|examinee|player|worker|anonstudent){_NUMBER}",
+    "item": f"(item|question|problem){_NUMBER}",
+    "correct": "resp|correct|iscorrect|correctness|corr|acc|accuracy|accurate|score"
+    "|(response|resp|answer)correct",
+    "rt": f"(rt|responsetime|resptime|reactiontime|latency|responselatency){_UNIT}",
+    "condition": f"(condition|cond){_NUMBER}",
+    "group": f"(group|grp){_NUMBER}",
+    "time": "time|timestamp|date|datetime|createdat|answeredat|submittedat",
+    "answer": "answer|response|choice|givenanswer|answergiven",
+}
+#: Names that are taken even beside look-alikes.
+WINNERS = {role: role for role in ("item", "rt", "condition", "group", "time", "answer")}
+WINNERS |= {"person": "id", "correct": "resp"}
+#: PsychoPy and E-Prime put the name of a component first, as in `key_resp.rt`.
+_COMPONENT = {"rt": r".+\.rt", "correct": r".+\.(corr|acc)"}
+
+_WIDE = {
+    "rt": ("rt", "responsetime", "response_time", "latency", "time", "t"),
+    "correct": ("y", "x", "resp", "correct", "corr", "acc", "accuracy", "score", "item", "q"),
+}
+
+
+@functools.lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """A name without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def candidates(role: str, names: Iterable[str]) -> list[str]:
+    """The columns whose names suggest this role."""
+    names = list(names)
+    found = [name for name in names if re.fullmatch(USUAL[role], key(name))]
+    if not found and role in _COMPONENT:
+        return [name for name in names if re.fullmatch(_COMPONENT[role], name, re.IGNORECASE)]
+    return found
+
+
+def matching(pattern: str, names: Iterable[str]) -> dict[str, str]:
+    """The columns that fit a pattern such as 'RT{item}', each with its item."""
+    before, _, after = map(re.escape, pattern.strip().partition(ITEM))
+    fits = re.compile(f"{before}(.+){after}", re.IGNORECASE).fullmatch
+    return {name: match[1].strip() for name in names if (match := fits(name))}
+
+
+def wide_patterns(role: str, names: Sequence[str]) -> list[str]:
+    """The usual patterns for this role that several of the names fit."""
+    found = []
+    for word in _WIDE[role]:
+        near = [name for name in names if word in name.lower()]
+        joined = [f"{word}{mark}{ITEM}" for mark in "_. -"]
+        joined += [f"{ITEM}{mark}{word}" for mark in "_ -"]
+        found += [pattern for pattern in joined if len(matching(pattern, near)) > 1]
+        if sum(item[:1].isdigit() for item in matching(word + ITEM, near).values()) > 1:
+            found.append(word + ITEM)
+    return [_as_spelled(pattern, next(iter(matching(pattern, names)))) for pattern in found]
+
+
+def _as_spelled(pattern: str, name: str) -> str:
+    before, _, after = pattern.partition(ITEM)
+    return name[: len(before)] + ITEM + name[len(name) - len(after) :]
+
+
+@attrs.frozen
+class HeaderFinder:
+    """Tells the row of column names from the titles and notes above it."""
+
+    #: The columns that the user named, by role.
+    named: Mapping[str, str] = attrs.Factory(dict)
+
+    def score(self, row: Sequence[Any]) -> tuple[bool, int]:
+        """Whether a row names response times, and how many roles it names."""
+        names = [cell.strip() for cell in row if isinstance(cell, str) and len(cell) < 200]
+        names = [name for name in names if name and not name[0].isdigit()] and names
+        roles = [role for role in ROLES if names and self._has(role, names)]
+        return "rt" in roles, len(roles)
+
+    def _has(self, role: str, names: list[str]) -> bool:
+        name = self.named.get(role)
+        if name is None:
+            return bool(candidates(role, names) or (role in _WIDE and wide_patterns(role, names)))
+        return bool(matching(name, names)) if ITEM in name else key(name) in map(key, names)
+
+    def find(self, rows: Sequence[Sequence[Any]]) -> tuple[tuple[bool, int, int], int]:
+        """How good the best row is, and its position. A tie goes to the fuller, earlier row."""
+        best, position = (False, 0, 0), 0
+        for number, row in enumerate(rows):
+            score = (*self.score(row), sum(cell not in ("", None) for cell in row))
+            if score > best:
+                best, position = score, number
+            if best[0] and best[1] > 2:
+                break
+        return best, position
