@@ -30,6 +30,6 @@ def read_accuracy(cells: Cells, codes: Sequence[str] = ()) -> Ints:
         scores == _INVALID,
         "'{value}' is not an accuracy, which is 1 or 0, true or false, or correct or wrong. If it "
         "marks a missing response, give missing={'correct': ['{value}']} (--missing "
-        "correct={value}). If another column holds the accuracy, name it with correct= (--correct).",
+        "correct={value}). If the accuracy is in another column, name it with --correct.",
     )
     return scores

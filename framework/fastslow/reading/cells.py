@@ -18,8 +18,8 @@ from fastslow.core.errors import DataError
 from fastslow.data.labels import label_text
 
 #: What programs write for "no value", in lower case.
-NO_VALUE = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "#null!", "none", ".", "-")
-NO_VALUE += ("undefined", "[]")
+NO_VALUE = ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "#null!", "none", "undefined"]
+NO_VALUE += [".", "-", "[]"]
 
 
 @attrs.frozen(eq=False, slots=False)

@@ -51,7 +51,9 @@ def read_tables(
         tables = _listed_tables(Opener(_FINDER, sheet, encoding).open(source), decimal)
     else:
         tables = PairTable(read_square(rows, str(path or "the data frame")))
-    ledger = attrs.evolve(tables.ledger, source=path and str(source), checksum=checksum(source))
+    ledger = attrs.evolve(
+        tables.ledger, source=str(source) if path else None, checksum=checksum(source)
+    )
     return PairTables(tables.counts, tables.pairs, ledger)
 
 

@@ -15,9 +15,8 @@ from fastslow.reading.table import Table
 
 #: The name of the column that holds each row's file.
 FILE = "{file}"
-PARQUET_SUFFIXES = (".parquet", ".pq")
-DATA_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".gz", ".json", ".jsonl", ".ndjson")
-DATA_SUFFIXES += (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".sav", ".zsav", *PARQUET_SUFFIXES)
+DATA_SUFFIXES = [".csv", ".tsv", ".tab", ".txt", ".dat", ".gz", ".json", ".jsonl", ".ndjson"]
+DATA_SUFFIXES += [".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".sav", ".zsav", ".parquet", ".pq"]
 
 
 def data_files(folder: Path) -> tuple[list[Path], list[Path]]:

@@ -52,7 +52,7 @@ def read_labels(
 
 
 def _settle_case(cells: Cells, role: str, counts: Any, case: str | None, notes: list[str]) -> Any:
-    """The texts, where some differ only in case: 'Speed' is a slip, but 'a' and 'A' may be items."""
+    """Where texts differ only in case: 'Speed' is a slip, but 'a' and 'A' may be two items."""
     texts = cells.distinct[1]
     found = pd.DataFrame({"text": texts.to_pylist(), "count": counts})
     found["count"] = found.groupby("text")["count"].transform("sum")

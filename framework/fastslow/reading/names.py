@@ -89,8 +89,8 @@ class HeaderFinder:
     def score(self, row: Sequence[Any]) -> tuple[bool, int]:
         """Whether a row names response times, and how many roles it names."""
         names = [cell.strip() for cell in row if isinstance(cell, str) and len(cell) < 200]
-        names = [name for name in names if name and not name[0].isdigit()] and names
-        roles = [role for role in ROLES if names and self._has(role, names)]
+        has_letters = any(map(str.isalpha, "".join(names)))
+        roles = [role for role in ROLES if has_letters and self._has(role, names)]
         return "rt" in roles, len(roles)
 
     def _has(self, role: str, names: list[str]) -> bool:

@@ -5,7 +5,6 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
-import attrs
 import numpy as np
 import pandas as pd
 
@@ -91,8 +90,9 @@ def read_trials(
     if isinstance(table, FolderTable) and layout.files is not None:
         files = layout.files if cleaner.rows is None else layout.files[cleaner.rows]
         _check_persons(table, frame["person"], files, named.get("person"))
-    ledger = attrs.evolve(
-        cleaner.ledger,
+    ledger = Ledger(
+        cleaner.ledger.read,
+        cleaner.ledger.left_out,
         source=str(source) if as_path(source) else None,
         checksum=checksum.result(),
         notes=_notes(table, layout),

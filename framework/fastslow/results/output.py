@@ -1,0 +1,54 @@
+"""Saves a result in the form that the file's suffix asks for."""
+
+from pathlib import Path
+
+from fastslow.core.errors import FastSlowError, suggest
+from fastslow.core.files import PathLike, replacing, write_text
+from fastslow.results.result import Result
+
+TABLE_FORMATS = {".csv": "csv", ".md": "markdown", ".tex": "latex"}
+FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+REPORT_SUFFIXES = (".html", ".htm")
+SUFFIXES = (".json", *TABLE_FORMATS, *REPORT_SUFFIXES, *FIGURE_SUFFIXES)
+
+
+def check_output(path: PathLike) -> str:
+    """The suffix of an output file. Call it before a long analysis, to fail early."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise FastSlowError(
+            f"Cannot tell from its ending how to write {path}. {suggest(suffix, SUFFIXES)}"
+        )
+    return suffix
+
+
+def is_same_file(first: PathLike, second: PathLike) -> bool:
+    """Also through links, and in another letter case where the file system ignores it."""
+    try:
+        return Path(first).samefile(second)
+    except (OSError, ValueError):
+        return False
+
+
+def save(result: Result, path: PathLike) -> None:
+    suffix = check_output(path)
+    if result.ledger and result.ledger.source and is_same_file(path, result.ledger.source):
+        raise FastSlowError(f"{path} holds the data that were analysed. Save under another name.")
+    if suffix == ".json":
+        from fastslow.results.storage import to_json
+
+        write_text(path, to_json(result) + "\n")
+    elif suffix in TABLE_FORMATS:
+        from fastslow.results.export import table_text
+
+        write_text(path, table_text(result.to_frame(), TABLE_FORMATS[suffix]))
+    elif suffix in REPORT_SUFFIXES:
+        from fastslow.results.report import report_html
+
+        write_text(path, report_html(result))
+    else:
+        from fastslow.results.report import image
+
+        content = image(result.plot(), suffix[1:], dpi=300)
+        with replacing(path) as scratch:
+            scratch.write_bytes(content)

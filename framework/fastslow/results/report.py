@@ -1,0 +1,105 @@
+"""Results as HTML: a page that stands alone, and a fragment for notebooks."""
+
+from __future__ import annotations
+
+import base64
+import functools
+import io
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import jinja2
+import pandas as pd
+
+from fastslow.results.export import flat, is_numeric
+from fastslow.results.result import Drawer, Result
+from fastslow.results.text import MOST_ROWS, shown
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+REPORT_ROWS = 1000
+#: Twice what a screen shows, so that figures stay sharp on fine screens and in print.
+REPORT_DPI = 200
+
+
+@attrs.frozen
+class ShownTable:
+    heading: str
+    names: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+    #: The rows that are not shown.
+    more: int
+
+    @classmethod
+    def of(cls, heading: str, frame: pd.DataFrame, most: int) -> ShownTable:
+        head = flat(frame.iloc[:most])
+        numeric = [is_numeric(column) for _, column in head.items()]
+        rows = shown(head, None).to_numpy().tolist()
+        return cls(heading, list(head.columns), numeric, rows, len(frame) - len(head))
+
+
+def notebook_html(result: Result) -> str:
+    return _template("notebook.html").render(result=result, tables=_tables(result, MOST_ROWS))
+
+
+def report_html(result: Result) -> str:
+    options = {name: _option_text(value) for name, value in result.options.items()}
+    return _template("report.html").render(
+        result=result,
+        figures=[_figure(name, drawer) for name, drawer in result.figures().items()],
+        tables=_tables(result, REPORT_ROWS),
+        options={name: text for name, text in options.items() if text},
+    )
+
+
+def image(figure: Figure, format: str, dpi: int) -> bytes:
+    import matplotlib as mpl
+
+    from fastslow.results.plotting import STYLE
+
+    content = io.BytesIO()
+    # Ticks are made only now, so they need the style too. Journals refuse PDF's Type 3 fonts.
+    with mpl.rc_context({**STYLE, "pdf.fonttype": 42}):
+        figure.savefig(content, format=format, dpi=dpi)
+    return content.getvalue()
+
+
+def _figure(name: str, drawer: Drawer) -> dict[str, Any]:
+    from fastslow.results.plotting import draw
+
+    figure = draw(drawer)
+    words = name.replace("-", " ").replace("_", " ")
+    return {
+        "caption": words[:1].upper() + words[1:],
+        "png": base64.b64encode(image(figure, "png", REPORT_DPI)).decode(),
+        "width": round(figure.get_figwidth() * 110),
+    }
+
+
+def _tables(result: Result, most: int) -> list[ShownTable]:
+    sections = result.sections().items()
+    return [ShownTable.of(heading, frame, most) for heading, frame in sections if len(frame)]
+
+
+def _option_text(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "; ".join(f"{name}: {_option_text(part)}" for name, part in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_option_text, value))
+    return "" if value is None else str(value)
+
+
+@functools.cache
+def _template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("fastslow.results"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["thousands"] = "{:,}".format
+    return environment.get_template(name)
