@@ -1,0 +1,13 @@
+from .analysis import MixtureResult as MixtureResult
+from .analysis import mixture as mixture
+from .comparison import TimesComparison as TimesComparison
+from .comparison import TimesFit as TimesFit
+from .comparison import compare_times as compare_times
+from .evidence import FixedPointEvidence as FixedPointEvidence
+from .families import FAMILIES as FAMILIES
+from .families import Family as Family
+from .families import check_family as check_family
+from .families import load_family as load_family
+from .rule import mixture_rule as mixture_rule
+from .scenario import ExperimentScenario as ExperimentScenario
+from .times import Times as Times

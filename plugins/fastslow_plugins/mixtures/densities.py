@@ -1,0 +1,54 @@
+"""Gaussian kernel densities of many cells at once, by linear binning and the FFT."""
+
+import numpy as np
+
+import fastslow as fs
+from fastslow.experiments import Times
+
+#: A given bandwidth is refused if it is outside these multiples of the data's spread.
+PLAUSIBLE = (0.005, 50)
+
+
+def bandwidths(times: Times, given: float | None) -> fs.Floats:
+    """One bandwidth for each participant. Only then is a smoothed mixture still a mixture."""
+    if given is None:
+        # Smoothing does not bias a mixture's crossings, so this errs on the smooth side of
+        # Silverman's rule, at the rate that suits a density's slope.
+        trials = times.counts.sum(axis=-1) / (times.counts > 0).sum(axis=-1)
+        chosen: fs.Floats = times.spread * trials ** (-1 / 7)
+        return chosen
+    spread = float(np.median(times.spread))
+    if not PLAUSIBLE[0] < given / spread < PLAUSIBLE[1]:
+        raise fs.FastSlowError(
+            f"The bandwidth {given:g} is far from the times' standard deviation of about "
+            f"{spread:.3g}. Give it in the data's unit (seconds or milliseconds), or leave it out."
+        )
+    return np.full(times.counts.shape[:2], float(given))
+
+
+def densities(
+    rt: fs.Floats, counts: fs.Ints, bandwidth: fs.Floats, origin: fs.Floats, step: fs.Floats,
+    size: int,
+) -> fs.Floats:  # fmt: skip
+    """Each participant's densities at `origin + step * arange(size)`.
+
+    `rt` is participants x conditions x trials, none of them before the origin. The FFT wraps
+    around, so the grid needs six bandwidths of room beyond the times, at its two ends together.
+    """
+    position = rt - origin[:, None, None]
+    position *= 1 / step[:, None, None]
+    np.fmin(position, size, out=position)  # Padding, and times past the grid, go to a spare bin.
+    bins = position.astype(np.intp)
+    position -= bins
+    bins += (np.arange(counts.size) * (size + 1)).reshape(*counts.shape, 1)
+    shape, length = (*counts.shape, size + 1), counts.size * (size + 1)
+    passed_on = np.bincount(bins.ravel(), position.ravel(), length).reshape(shape)
+    mass = np.bincount(bins.ravel(), minlength=length).reshape(shape) - passed_on
+    mass[..., 1:] += passed_on[..., :-1]
+
+    # Linear binning has already smoothed by a variance of a sixth of a step squared.
+    variance = np.maximum((bandwidth / step) ** 2 - 1 / 6, 0)[:, None, None]
+    spectrum = np.fft.rfft(mass[..., :size])
+    kernel = np.exp(np.maximum(-2 * variance * (np.pi * np.fft.rfftfreq(size)) ** 2, -200))
+    spectrum *= kernel / (np.maximum(counts, 1) * step[:, None])[..., None]
+    return np.fft.irfft(spectrum, size)

@@ -1,0 +1,224 @@
+"""The fixed-point test of van Maanen, de Jong and van Rijn (2014)."""
+
+import itertools
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+import scipy
+
+import fastslow as fs
+from fastslow.experiments import FixedPointEvidence, Times
+from fastslow_plugins.mixtures.anova import f_tests, sums_of_squares
+from fastslow_plugins.mixtures.base import TimesTest
+from fastslow_plugins.mixtures.bayes import bayes_factors
+from fastslow_plugins.mixtures.crossings import MARGIN, RULES, find_crossings
+from fastslow_plugins.mixtures.densities import bandwidths, densities
+
+#: The multiples of the bandwidth at which the test is repeated.
+SWEEP = (0.25, 0.5, 1, 2, 4)
+RESAMPLES = 400
+CURVE_POINTS = 256
+ROUDER = (
+    "Rouder, J. N., Morey, R. D., Speckman, P. L., & Province, J. M. (2012). Default Bayes factors "
+    "for ANOVA designs. Journal of Mathematical Psychology, 56, 356-374."
+)
+
+
+@attrs.frozen(kw_only=True)
+class FixedPoint(TimesTest):
+    """A small p says that the pairs of densities cross at different times."""
+
+    name = "fixed-point"
+    title = "Fixed-point test"
+
+    #: The kernel's standard deviation in the data's unit. By default, chosen for each participant.
+    bandwidth: float | None = None
+    crossing: str = RULES[0]
+    correction: str = "greenhouse-geisser"
+    #: The fixed point's interval has confidence 1 - alpha.
+    alpha: float = 0.05
+    #: Only a single participant's interval is random: it comes from resampling their trials.
+    seed: int = 0
+
+    def __attrs_post_init__(self) -> None:
+        if self.bandwidth is not None:
+            fs.check_between("bandwidth", self.bandwidth)
+        fs.check_choice("crossing", self.crossing, RULES)
+        fs.check_choice("correction", self.correction, ("greenhouse-geisser", "none"))
+        fs.check_between("alpha", self.alpha, 0, 1)
+        fs.check_count("seed", self.seed, least=0)
+
+    def rows(self, times: Times) -> pd.DataFrame:
+        bandwidth = bandwidths(times, self.bandwidth)
+        crossings = find_crossings(times, bandwidth, self.crossing)
+        columns = self._columns(times, bandwidth, crossings, self._anova(times, crossings, "pair"))
+        return pd.DataFrame(columns)
+
+    def explain(self, times: Times) -> FixedPointEvidence:
+        bandwidth = bandwidths(times, self.bandwidth)
+        swept = np.multiply.outer(SWEEP, bandwidth[0])
+        crossings = np.concat([find_crossings(times, each[None], self.crossing) for each in swept])
+        sweep = self._columns(times, swept, crossings, self._anova(times, crossings, "pair"))
+        chosen = SWEEP.index(1)
+        row = {name: column[chosen] for name, column in sweep.items()}
+        if len(times.persons) == 1:
+            row["low"], row["high"] = self._resampled_interval(times, bandwidth)
+        effects = {"pair": row}
+        if times.groups is not None:
+            anova = self._anova(times, crossings[[chosen]], "group", "pair:group")
+            effects |= {name: {k: v[0] for k, v in anova[name].items()} for name in anova}
+        names = ["f", "df1", "df2", "epsilon", "p", "p_uncorrected", "bf10"]
+        pairs = [f"{a} vs {b}" for a, b in itertools.combinations(times.conditions, 2)]
+        return FixedPointEvidence(
+            title=self.title,
+            conclusion=self._conclusion(row),
+            table=pd.DataFrame([row]),
+            anova=pd.DataFrame(list(effects.values()), pd.Index(effects, name="effect"), names),
+            crossings=pd.DataFrame(crossings[chosen], times.persons.rename("person"), pairs),
+            sweep=pd.DataFrame({name: sweep[name] for name in _SWEEP_COLUMNS}),
+            densities=_average_densities(times, bandwidth[0]),
+            notes=self._notes(times, crossings[chosen], sweep["p"]),
+            methods=self._methods(row["bandwidth"]),
+            references=(fs.VAN_MAANEN, ROUDER),
+        )
+
+    def _anova(
+        self, times: Times, crossings: fs.Floats, *effects: str
+    ) -> dict[str, dict[str, fs.Floats]]:
+        groups = np.zeros(len(times.persons), int) if times.groups is None else times.groups.codes
+        sums = sums_of_squares(crossings, groups)
+        tests = {name: test for name, test in f_tests(sums).items() if name in effects}
+        for name, factor in bayes_factors(sums, tests).items():
+            tests[name]["bf10"] = factor
+            if self.correction == "none":
+                tests[name]["p"] = tests[name]["p_uncorrected"]
+        return tests
+
+    def _columns(
+        self,
+        times: Times,
+        bandwidth: fs.Floats,
+        crossings: fs.Floats,
+        anova: dict[str, dict[str, fs.Floats]],
+    ) -> dict[str, Any]:
+        found = ~np.isnan(crossings)
+        complete = found.all(axis=-1)
+        # A participant's fixed point is the mean of their crossings.
+        own = _mean(crossings, found)
+        mean, persons = _mean(own, found.any(axis=-1)), found.any(axis=-1).sum(axis=-1)
+        df = np.where(persons > 1, persons - 1, np.nan)
+        error = np.sqrt(_mean((own - mean[:, None]) ** 2, found.any(axis=-1)) / df)
+        margin = -scipy.special.stdtrit(df, self.alpha / 2) * error
+        scatter = _mean((crossings - own[..., None]) ** 2, found)
+        return {
+            "n": complete.sum(axis=-1),
+            "bandwidth": np.median(bandwidth, axis=-1),
+            "fixed_point": mean,
+            "low": mean - margin,
+            "high": mean + margin,
+            "d_prime": np.broadcast_to(_d_prime(times), mean.shape),
+            "crossing_rmsd": np.sqrt(_mean(scatter, complete)),
+            "crossing_range": np.ptp(_mean(crossings.mT, complete[:, None]), axis=-1),
+            **anova["pair"],
+        }
+
+    def _resampled_interval(self, times: Times, bandwidth: fs.Floats) -> fs.Floats:
+        shape = (RESAMPLES, *times.rt.shape[1:])
+        picks = np.random.default_rng(self.seed).random(shape) * times.counts[..., None]
+        rt = np.take_along_axis(times.rt, picks.astype(int), axis=-1) + 0 * times.rt
+        crossings = find_crossings(Times(rt), bandwidth.repeat(RESAMPLES, axis=0), self.crossing)
+        means = pd.DataFrame(crossings[:, 0]).mean(axis=1)
+        return means.quantile([self.alpha / 2, 1 - self.alpha / 2]).to_numpy()
+
+    def _conclusion(self, row: dict[str, Any]) -> str:
+        if np.isnan(row["fixed_point"]):
+            return "No two densities cross."
+        point, low, high = (fs.number_text(row[name]) for name in ("fixed_point", "low", "high"))
+        where = f"They average {point} ({100 * (1 - self.alpha):g}% interval {low} to {high})."
+        if np.isnan(row["p"]):
+            return f"Too few participants have every crossing to compare the crossings. {where}"
+        test = f"{fs.p_text(row['p'])}, BF10 = {fs.number_text(row['bf10'])}"
+        if row["p"] < self.alpha:
+            return f"The crossings differ between pairs of conditions ({test}). {where}"
+        return (
+            f"The crossings do not clearly differ between pairs of conditions ({test}). {where} "
+            "This alone is no evidence of a mixture: weak shifts and equal conditions give it too."
+        )
+
+    def _notes(self, times: Times, crossings: fs.Floats, swept_p: fs.Floats) -> tuple[str, ...]:
+        lacking = (times.counts[0] == 0).any(axis=-1)
+        left_out = {
+            "they lack a condition": times.persons[lacking],
+            "two of their densities do not cross": times.persons[
+                np.isnan(crossings).any(axis=-1) & ~lacking
+            ],
+        }
+        notes = [
+            f"Left out of the ANOVA of crossings, because {reason}: {fs.listing(persons)}."
+            for reason, persons in left_out.items()
+            if len(persons)
+        ]
+        if (swept_p < self.alpha).any() and (swept_p >= self.alpha).any():
+            notes.append("Whether the crossings differ depends on the bandwidth: see the sweep.")
+        return tuple(notes)
+
+    def _methods(self, bandwidth: float) -> str:
+        chosen = "" if self.bandwidth else ", the median of those chosen for each participant"
+        rule = (
+            "by the rule of the fp package"
+            if self.crossing == "fp"
+            else "at the sign change where the distribution functions were furthest apart"
+        )
+        corrected = "" if self.correction == "none" else " with the Greenhouse-Geisser correction"
+        return (
+            "Following van Maanen et al. (2014), we estimated each participant's densities with "
+            f"one Gaussian kernel (standard deviation {bandwidth:.3g}{chosen}), took each pair's "
+            f"crossing {rule}, and compared the crossings by repeated-measures ANOVA{corrected} "
+            "and its default Bayes factor (Rouder et al., 2012)."
+        )
+
+
+_SWEEP_COLUMNS = ("bandwidth", "n", "fixed_point", "f", "p", "bf10")
+
+
+def _mean(values: fs.Floats, used: fs.Bools) -> fs.Floats:
+    """The mean of the used values on the last axis, NaN if there are none."""
+    count = used.sum(axis=-1)
+    mean: fs.Floats = np.where(used, values, 0).sum(axis=-1) / np.where(count, count, np.nan)
+    return mean
+
+
+def _d_prime(times: Times) -> fs.Floats:
+    """The participants' mean standardised difference between the slowest and fastest condition."""
+    counts = np.where(times.counts > 1, times.counts, np.nan)
+    rt = times.rt - times.rt[..., :1]
+    if (times.counts < rt.shape[-1]).any():
+        rt[np.isnan(rt)] = 0
+    mean = rt.sum(axis=-1) / counts
+    variance = np.maximum(np.vecdot(rt, rt) - counts * mean**2, 0) / (counts - 1)
+    mean += times.rt[..., 0]
+    present = times.counts > 1
+    level = np.nan_to_num(_mean((mean - _mean(mean, present)[..., None]).mT, present.mT))
+    outer = np.argsort(level, axis=-1)[:, None, [0, -1]]
+    gap = np.diff(np.take_along_axis(mean, outer, axis=-1))[..., 0]
+    sd = np.sqrt(np.take_along_axis(variance, outer, axis=-1).mean(axis=-1))
+    return _mean(gap / np.where(sd > 0, sd, np.nan), sd > 0)
+
+
+def _average_densities(times: Times, bandwidth: fs.Floats) -> pd.DataFrame:
+    """Each condition's density, averaged over the participants who have every condition."""
+    present = times.counts[0] > 0
+    who = present.all(axis=-1) if present.all(axis=-1).any() else present.any(axis=-1)
+    rt, bandwidth, room = times.rt[0, who], bandwidth[who], MARGIN * bandwidth[who].max()
+    fastest, slowest = np.nanmin(rt), float(np.quantile(rt[~np.isnan(rt)], 0.99))
+    # The grid is twice what is shown, so that what wraps around stays out of sight.
+    origin, step = fastest - room, (slowest - fastest + 2 * room) / CURVE_POINTS
+    rt = np.where(rt < slowest + 2 * room, rt, np.nan)
+    each = np.ones(len(rt))
+    size = 2 * CURVE_POINTS
+    density = densities(rt, times.counts[0, who], bandwidth, origin * each, step * each, size)
+    average = density.sum(axis=0) / np.maximum(present[who].sum(axis=0), 1)[:, None]
+    grid = pd.Index(origin + step * np.arange(CURVE_POINTS), name="time")
+    return pd.DataFrame(np.maximum(average[:, :CURVE_POINTS], 0).T, grid, list(times.conditions))

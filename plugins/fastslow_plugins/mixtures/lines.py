@@ -1,0 +1,99 @@
+"""Fits a straight line to the conditions' points, for one participant or for all together."""
+
+import attrs
+import numpy as np
+
+from fastslow import Floats, Ints
+from fastslow_plugins.mixtures.summaries import Points
+
+#: A cell's covariance borrows this many trials' worth from the participant's other cells.
+BORROWED_TRIALS = 20
+ANGLES = np.linspace(-np.pi / 2, np.pi / 2, 17)
+REFINEMENTS = 5
+
+
+@attrs.frozen
+class Line:
+    #: Each condition's place along the line, which rises with its location.
+    positions: Floats
+    #: The combination of a point's coordinates that best tells places on the line apart.
+    gauge: Floats
+    #: The squared standardised distances from the line, summed.
+    misfit: Floats
+
+
+def pooled_covariance(points: Points) -> Floats:
+    """What each point's covariance would be if all conditions varied alike."""
+    counts = points.counts[..., None, None]
+    total = np.maximum(counts.sum(axis=-3, keepdims=True), 1)
+    per_trial = (points.covariance * counts**2).sum(axis=-3, keepdims=True) / total
+    # The small ridge keeps cells of tied times invertible.
+    pooled: Floats = (per_trial + 1e-9 * np.eye(2)) / np.maximum(counts, 1)
+    return pooled
+
+
+def steadied(points: Points) -> Points:
+    """The points, with the noisy covariances of small cells drawn towards the pooled one."""
+    own = (points.counts / (points.counts + BORROWED_TRIALS))[..., None, None]
+    covariance = own * points.covariance + (1 - own) * pooled_covariance(points)
+    return attrs.evolve(points, covariance=covariance)
+
+
+def contrast_information(counts: Ints) -> Floats:
+    """The conditions x conditions information in each participant's trials, given their level."""
+    total = np.maximum(counts.sum(axis=-1), 1)[..., None, None]
+    rows = counts[..., :, None]
+    information: Floats = rows * np.eye(counts.shape[-1]) - rows * counts[..., None, :] / total
+    return information
+
+
+def average_points(points: Points) -> Points:
+    """One point a condition, from differences within participants, who may lack conditions."""
+    information = contrast_information(points.counts)
+    inverse = np.linalg.pinv(information.sum(axis=1), rcond=1e-10, hermitian=True)
+    counts = points.counts.sum(axis=1)
+    share = (points.counts / np.maximum(counts, 1)[:, None])[..., None, None]
+    covariance = (share**2 * points.covariance).sum(axis=1) + 1e-15 * np.eye(2)
+    return Points(inverse @ (information @ points.at).sum(axis=1), covariance, counts)
+
+
+def fit_line(points: Points) -> Line:
+    """The line with the least misfit, found by narrowing down the angle of its normal."""
+    pooled = pooled_covariance(points)
+    present = points.counts > 0
+    # Angles are evenly spaced in the plane in which the noise is round.
+    whiten = np.linalg.inv(np.linalg.cholesky(pooled.sum(axis=-3)))
+    best = np.zeros((*present.shape[:-1], 1))
+    for refinement in range(REFINEMENTS):
+        angles = best + ANGLES / 8**refinement
+        normals = np.stack([np.cos(angles), np.sin(angles)], axis=-1) @ whiten
+        # The larger of two variances, so that one that is small by chance adds no misfit.
+        variance = np.maximum(_along(normals, points.covariance), _along(normals, pooled))
+        precision = present[..., None, :] / variance
+        distances = centred(normals @ points.at.mT, precision)
+        misfits = np.vecdot(precision * distances, distances)
+        choice = misfits.argmin(axis=-1)[..., None]
+        best = np.take_along_axis(angles, choice, axis=-1)
+
+    normal = np.take_along_axis(normals, choice[..., None], axis=-2)
+    distance = np.take_along_axis(distances, choice[..., None], axis=-2).mT
+    direction = normal[..., ::-1] * [1, -1]
+    direction *= np.where(direction[..., :1] < 0, -1, 1)
+    # A point slides to the line along its own noise. Its place is then independent of its
+    # distance, so the order of the conditions can be taken from the data that are tested.
+    slide = (points.covariance @ normal[..., None])[..., 0]
+    feet = points.at - slide * distance / np.vecdot(slide, normal)[..., None]
+    gauge = (direction @ whiten.mT @ whiten)[..., 0, :]
+    return Line(np.vecdot(feet, direction), gauge, misfits.min(axis=-1))
+
+
+def centred(values: Floats, weights: Floats | Ints) -> Floats:
+    """The values less their weighted mean along the last axis."""
+    mean: Floats = np.vecdot(values, weights) / np.maximum(weights.sum(axis=-1), 1e-300)
+    return values - mean[..., None]
+
+
+def _along(normals: Floats, covariance: Floats) -> Floats:
+    """The variance of each point along each normal: (..., normals, conditions)."""
+    products = (normals[..., :, None] * normals[..., None, :]).reshape(*normals.shape[:-1], 4)
+    return products @ covariance.reshape(*covariance.shape[:-2], 4).mT
