@@ -64,11 +64,13 @@ def either(first: Floats, second: Floats, second_share: float) -> Floats:
 
 def measure_bend(points: Points) -> Bend:
     conditions = (points.counts > 0).sum(axis=-1)
-    points = steadied(attrs.evolve(points, counts=points.counts * (conditions >= 3)[..., None]))
-    own = fit_line(points)
-    shared = fit_line(average_points(points))
-    areas, variances = signed_areas(points, shared.positions[:, None])
     used = conditions >= 3
+    points = attrs.evolve(points, counts=points.counts * used[..., None])
+    # The shared line needs each condition's own covariance, or the order that it gives is biased.
+    shared = fit_line(average_points(points))
+    points = steadied(points)
+    own = fit_line(points)
+    areas, variances = signed_areas(points, shared.positions[:, None])
     variance, df = variance_of_sum(areas, variances, points.counts, used)
     own_areas, own_variances = signed_areas(points, own.positions)
     return Bend(

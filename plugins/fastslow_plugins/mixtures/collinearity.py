@@ -56,8 +56,8 @@ def relative_weights(times: Times, points: Points, alpha: float) -> pd.DataFrame
 
     The components themselves are not identified without a family, so weights are only relative.
     """
-    points = steadied(points)
     line = fit_line(average_points(points))
+    points = steadied(points)
     fastest, slowest = line.positions[0].argmin(), line.positions[0].argmax()
     gauge, counts = line.gauge[0], points.counts[0]
     scores, variances = points.at[0] @ gauge, points.covariance[0] @ gauge @ gauge

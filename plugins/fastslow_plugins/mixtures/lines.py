@@ -53,7 +53,7 @@ def average_points(points: Points) -> Points:
     inverse = np.linalg.pinv(information.sum(axis=1), rcond=1e-10, hermitian=True)
     counts = points.counts.sum(axis=1)
     share = (points.counts / np.maximum(counts, 1)[:, None])[..., None, None]
-    covariance = (share**2 * points.covariance).sum(axis=1) + 1e-15 * np.eye(2)
+    covariance = (share**2 * points.covariance).sum(axis=1) + 1e-12 * np.eye(2)
     return Points(inverse @ (information @ points.at).sum(axis=1), covariance, counts)
 
 
