@@ -1,0 +1,125 @@
+"""What the marginal likelihood of a spec can identify, found from its derivatives."""
+
+import functools
+import itertools
+
+import attrs
+import numpy as np
+
+import fastslow as fs
+from fastslow_plugins.wholetests.terms import Table, Term, terms_of
+
+MAX_PERSON_PARAMETERS = 3
+#: A log odds that changes by more than this for one unit of a person parameter is a step.
+STEEPEST = 8.0
+
+
+@attrs.frozen(eq=False)
+class Identification:
+    #: For each item parameter, a value at which it does nothing special: 0, or 1 for a factor.
+    neutral: fs.Floats
+    #: For each item parameter, the size at which it makes the item a step. Infinite if none does.
+    limit: fs.Floats
+    #: The person parameters whose standard deviation is set to 1, as discriminations absorb it.
+    unit_scale: fs.Bools
+    #: The entries of the covariance's Cholesky factor that are estimated. The others are 0.
+    free: fs.Bools
+
+    @property
+    def population_parameters(self) -> int:
+        return int(self.free.sum() - self.unit_scale.sum())
+
+
+def probe(dimensions: int) -> fs.Floats:
+    """Person points in general position, the same on every call."""
+    return np.random.default_rng(0).uniform(-2.5, 2.5, (dimensions, 40))
+
+
+@functools.lru_cache(maxsize=256)
+def identify(model: fs.SpecModel) -> Identification:
+    terms, dimensions, count = terms_of(model), len(model.spec.person), len(model.spec.item)
+    if not 1 <= dimensions <= MAX_PERSON_PARAMETERS or not count:
+        raise fs.FastSlowError(
+            f"The marginal estimator needs 1 to {MAX_PERSON_PARAMETERS} person parameters and an "
+            f"item parameter, and {model.name} has {dimensions} and {count}. Change its spec; "
+            "`equal` ties parameters together."
+        )
+    theta = probe(dimensions)
+    neutral = _neutral(terms, theta, count)
+    by_item, by_person = scores(terms, theta, neutral + np.linspace(0.1, 0.4, count))
+    if not (np.isfinite(by_item).all() and np.isfinite(by_person).all()):
+        raise fs.FastSlowError(
+            f"{model.name} is not defined for every value of a normal person parameter. "
+            "Write exp(parameter) where a positive value is needed."
+        )
+    for kind, rows in (("item", by_item), ("person", by_person)):
+        if rank(rows) < len(rows):
+            raise fs.FastSlowError(
+                f"No data can tell the {kind} parameters of {model.name} apart: one of them has no "
+                "effect, or the same effect as others. Remove it, or fix it with `equal`."
+            )
+
+    def absorbed(changed: int, by: int, basis: fs.Floats) -> bool:
+        """Whether the basis can undo adding a multiple of one person parameter to another."""
+        effect = by_person[changed] * np.resize(theta[by], by_person.shape[1])
+        return rank(np.vstack([basis, effect])) == rank(basis)
+
+    free = np.tri(dimensions, dtype=bool)
+    for row, column in itertools.combinations(reversed(range(dimensions)), 2):
+        free[row, column] = not (absorbed(row, column, by_item) or absorbed(column, row, by_item))
+    # Where parameters share their discriminations, only the first one's scale is set.
+    unit_scale, basis = np.zeros(dimensions, dtype=bool), by_item
+    for d in reversed(range(dimensions)):
+        unit_scale[d] = absorbed(d, d, basis)
+        basis = np.vstack([basis, by_person[d] * np.resize(theta[d], by_person.shape[1])])
+    return Identification(neutral, _limits(terms, theta, neutral), unit_scale, free)
+
+
+def scores(
+    terms: tuple[Term, ...], theta: fs.Floats, values: fs.Floats
+) -> tuple[fs.Floats, fs.Floats]:
+    """Each item and person parameter's effect on one item's log probabilities, as a row."""
+    by_item, by_person = [], []
+    for term in terms:
+        with np.errstate(all="ignore"):
+            table = Table(term, theta, values[:, None])
+            by_item.append(np.zeros((len(values), table.p.size)))
+            by_item[-1][term.items] = table.item_scores.reshape(-1, table.p.size)
+            by_person.append(np.zeros((len(theta), table.p.size)))
+            by_person[-1][term.persons] = table.person_scores.reshape(-1, table.p.size)
+    return np.hstack(by_item), np.hstack(by_person)
+
+
+def rank(rows: fs.Floats) -> int:
+    return int(np.linalg.matrix_rank(rows, tol=1e-8))
+
+
+def _slopes(terms: tuple[Term, ...], theta: fs.Floats, values: fs.Floats) -> fs.Floats:
+    """The steepest slope of each term in each of its person parameters, for columns of values."""
+    return np.vstack(
+        [np.abs(term.evaluate("person", theta, values)).max(axis=(1, 3)) for term in terms]
+    )
+
+
+def _neutral(terms: tuple[Term, ...], theta: fs.Floats, count: int) -> fs.Floats:
+    values = np.ones((count, 1))
+    at_one = _slopes(terms, theta, values)
+    for parameter in range(count):
+        values[parameter] = 0
+        defined = all(np.isfinite(term.evaluate("item", theta, values)).all() for term in terms)
+        if not (defined and (_slopes(terms, theta, values) >= at_one / 10).all()):
+            values[parameter] = 1
+    return values[:, 0]
+
+
+def _limits(terms: tuple[Term, ...], theta: fs.Floats, neutral: fs.Floats) -> fs.Floats:
+    sizes = np.arange(1, 20, 0.25)
+    limits = np.full(len(neutral), np.inf)
+    for parameter in range(len(neutral)):
+        values = np.repeat(neutral[:, None], len(sizes), axis=1)
+        values[parameter] = sizes
+        slopes = _slopes(terms, theta, values)
+        steep = ((slopes >= STEEPEST) & (slopes > 2 * slopes[:, :1])).any(axis=0)
+        if steep.any():
+            limits[parameter] = sizes[steep.argmax()]
+    return limits

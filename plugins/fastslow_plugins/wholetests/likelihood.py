@@ -1,0 +1,236 @@
+"""The marginal log-likelihood of a spec, with its gradient and information."""
+
+from typing import TypeVar
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+import fastslow as fs
+from fastslow_plugins.wholetests.grid import Grid, Posterior
+from fastslow_plugins.wholetests.identification import identify
+from fastslow_plugins.wholetests.lattice import Lattice
+from fastslow_plugins.wholetests.patterns import Patterns, blocks, sum_blocks
+from fastslow_plugins.wholetests.terms import Table, terms_of
+
+#: The numbers that a block of persons may hold in one array.
+BLOCK = 250_000
+NUDGE = 1e-5
+Kind = TypeVar("Kind", bound=np.generic)
+
+
+@attrs.frozen(eq=False)
+class Evaluation:
+    """The log-likelihood at `x`: the item parameters, then the Cholesky factor's free entries."""
+
+    x: fs.Floats
+    grid: Grid | Lattice
+    loglik: float
+    gradient: fs.Floats
+    #: The observed information on the item parameters, if it was asked for.
+    item_information: fs.Floats
+
+
+class Likelihood:
+    def __init__(self, model: fs.SpecModel, responses: fs.Responses, factored: bool = True) -> None:
+        self.terms, self.form = terms_of(model), identify(model)
+        self.patterns = Patterns.of(responses, len(model.spec.item))
+        self.shape = (len(model.spec.item), len(responses.items))
+        self.size = self.shape[0] * self.shape[1]
+        self.persons = len(responses.persons)
+        self.factored = factored and all(len(t.persons) < 2 and t.smooth for t in self.terms)
+        #: The factor of the likelihood that each term is part of.
+        self.factors = [max(t.persons, default=0) if self.factored else 0 for t in self.terms]
+        self.chosen = [self.patterns.chosen(term.choice.taken) for term in self.terms]
+        self.busiest = self._busiest()
+        #: Scales the number of points on each axis of the grid.
+        self.fineness = 1.0
+
+    def _busiest(self) -> list[fs.Floats]:
+        """Where each term applies, for the persons whose posteriors are likely to be narrowest."""
+        applies = [chosen.max(axis=1) for chosen in self.chosen]
+        amounts = [where.sum(axis=1) for where in applies]
+        rows = np.concatenate([np.argsort(amount)[-8:] for amount in (*amounts, sum(amounts))])
+        return [where[rows].astype(float) for where in applies]
+
+    def items(self, x: NDArray[Kind]) -> NDArray[Kind]:
+        return x[: self.size].reshape(self.shape)
+
+    def cholesky(self, x: fs.Floats) -> fs.Floats:
+        return self._scaled(x)[0]
+
+    def _scaled(self, x: fs.Floats) -> tuple[fs.Floats, fs.Floats]:
+        """The Cholesky factor, and what each row was divided by to give it a unit scale."""
+        raw = np.zeros(self.form.free.shape)
+        raw[self.form.free] = x[self.size :]
+        lengths = np.where(self.form.unit_scale, np.linalg.norm(raw, axis=1), 1)[:, None]
+        return raw / lengths, lengths
+
+    def grid(self, x: fs.Floats) -> Grid | Lattice:
+        """A grid that suits these parameters."""
+        cholesky = self.cholesky(x)
+        spread = np.linalg.norm(cholesky, axis=1)
+        theta = np.outer(spread, np.linspace(-2.4, 2.4, 13) + 0.01)
+        directions = np.eye(len(cholesky)) if self.factored else cholesky
+        information, steepest = 0.0, np.full(len(cholesky), 0.25)
+        for term, applies in zip(self.terms, self.busiest, strict=True):
+            table = Table(term, theta, self.items(x))
+            scores = np.tensordot(directions[term.persons].T, table.person_scores, 1)
+            by_item = (scores**2 * table.p).sum(axis=1)
+            information = information + applies @ by_item
+            steepest = np.maximum(steepest, by_item.max(axis=(1, 2)))
+        # One steep item needs a finer grid than its information suggests.
+        needed = np.nan_to_num(np.max(information, axis=(1, 2)) + 4 * steepest, nan=1, posinf=1)
+        if self.factored:
+            return Lattice.around(cholesky, needed, self.fineness)
+        return Grid.around(cholesky, needed, self.fineness, self.shape[1])
+
+    def evaluate(
+        self, x: fs.Floats, order: int = 1, grid: Grid | Lattice | None = None
+    ) -> Evaluation:
+        """The log-likelihood and its derivatives up to this order."""
+        grid = grid or self.grid(x)
+        tables = self.tables(x, grid)
+
+        def block_sums(rows: slice) -> list[fs.Floats]:
+            counts = self.patterns.counts[rows]
+            chosen, posterior = self._integrate(rows, tables, grid, order)
+            sums = [counts @ posterior.loglik, posterior.tally]
+            if order > 0:
+                weights = [weight * counts[:, None] for weight in posterior.weights]
+                sums += [y.T @ weights[f] for y, f in zip(chosen, self.factors, strict=True)]
+            if order > 1:
+                sums.append(self._missing_information(chosen, counts, tables, posterior))
+            return sums
+
+        loglik, tally, *sums = sum_blocks(block_sums, len(self.patterns.counts), self._rows(grid))
+        gradient: fs.Floats = np.zeros(0)
+        information: fs.Floats = np.zeros((0, 0))
+        if order > 0:
+            expected = [c.reshape(t.p.shape) for t, c in zip(tables, sums, strict=False)]
+            gradient = self._gradient(x, grid, tally, tables, expected)
+        if order > 1:
+            information = -sums[-1]
+            index = np.arange(self.size).reshape(self.shape).T
+            own = self.complete_information(tables, expected)
+            information[index[:, :, None], index[:, None, :]] += own
+        # The likelihood ignores the length of a row with a unit scale, so this pins it at 1.
+        slack = self.persons * ((self._scaled(x)[1] - 1) ** 2).sum() / 2
+        return Evaluation(x, grid, float(loglik - slack), gradient, information)
+
+    def information(self, x: fs.Floats, grid: Grid | Lattice | None = None) -> fs.Floats:
+        """The observed information. The population's few columns are differences of gradients."""
+        centre = self.evaluate(x, 2, grid)
+        information = np.zeros((len(x), len(x)))
+        information[: self.size, : self.size] = centre.item_information
+        for column in range(self.size, len(x)):
+            moved = x.copy()
+            moved[column] += NUDGE
+            same_points = attrs.evolve(centre.grid, cholesky=self.cholesky(moved))
+            change = (centre.gradient - self.evaluate(moved, 1, same_points).gradient) / NUDGE
+            information[column] = information[:, column] = change
+        return information
+
+    def person_moments(self, x: fs.Floats) -> tuple[fs.Floats, fs.Floats]:
+        """Posterior means and variances, by person and person parameter."""
+        grid = self.grid(x)
+        tables, points = self.tables(x, grid), np.hstack(grid.points)
+        powers = np.vstack([points, points**2]).T
+
+        def block_moments(rows: slice) -> fs.Floats:
+            weights = self._integrate(rows, tables, grid, order=1)[1].weights
+            return np.hstack(weights) @ powers
+
+        parts = fs.parallel_map(block_moments, blocks(len(self.patterns.counts), self._rows(grid)))
+        means, squares = np.hsplit(np.vstack(parts)[self.patterns.rows], 2)
+        return means, np.maximum(squares - means**2, 0)
+
+    def tables(self, x: fs.Floats, grid: Grid | Lattice) -> list[Table]:
+        points, items = grid.points, self.items(x)
+        return [Table(t, points[f], items) for t, f in zip(self.terms, self.factors, strict=True)]
+
+    def item_gradient(self, tables: list[Table], expected: list[fs.Floats]) -> fs.Floats:
+        gradient = np.zeros(self.shape)
+        for table, counts in zip(tables, expected, strict=True):
+            gradient[table.term.items] += table.gradient(counts)
+        return gradient
+
+    def complete_information(
+        self, tables: list[Table], expected: list[fs.Floats], observed: bool = True
+    ) -> fs.Floats:
+        """Each item's information, were the person parameters known."""
+        information = np.zeros((self.shape[1], self.shape[0], self.shape[0]))
+        for table, counts in zip(tables, expected, strict=True):
+            own = np.array(table.term.items, dtype=int)
+            information[:, own[:, None], own] += table.information(counts, observed)
+        return information
+
+    def _rows(self, grid: Grid | Lattice) -> int:
+        return max(64, BLOCK // (grid.width + 4 * self.shape[1]))
+
+    def _integrate(
+        self, rows: slice, tables: list[Table], grid: Grid | Lattice, order: int
+    ) -> tuple[list[fs.Floats], Posterior]:
+        counts = self.patterns.counts[rows]
+        chosen = [y[rows].reshape(len(counts), -1).astype(float) for y in self.chosen]
+        logliks: dict[int, fs.Floats] = {}
+        for y, table, factor in zip(chosen, tables, self.factors, strict=True):
+            loglik = y @ table.log_p.reshape(y.shape[1], -1)
+            logliks[factor] = logliks[factor] + loglik if factor in logliks else loglik
+        return chosen, grid.integrate([logliks[f] for f in sorted(logliks)], counts, order)
+
+    def _gradient(
+        self,
+        x: fs.Floats,
+        grid: Grid | Lattice,
+        tally: fs.Floats,
+        tables: list[Table],
+        expected: list[fs.Floats],
+    ) -> fs.Floats:
+        def slopes() -> fs.Floats:
+            total = np.zeros(tables[0].theta.shape)
+            for table, counts in zip(tables, expected, strict=True):
+                total[table.term.persons] += np.einsum("doiq,oiq->dq", table.person_scores, counts)
+            return total
+
+        cholesky, lengths = self._scaled(x)
+        by_factor = grid.cholesky_gradient(tally, slopes)
+        along = (by_factor * cholesky).sum(axis=1, keepdims=True) * self.form.unit_scale[:, None]
+        by_raw = (by_factor - along * cholesky) / lengths - self.persons * (lengths - 1) * cholesky
+        return np.append(self.item_gradient(tables, expected), by_raw[self.form.free])
+
+    def _missing_information(
+        self, chosen: list[fs.Floats], counts: fs.Floats, tables: list[Table], posterior: Posterior
+    ) -> fs.Floats:
+        """The posterior covariance of the item scores, summed over persons (Louis's identity).
+
+        A score is nearly a low polynomial across one person's posterior, so it is regressed on
+        a few, whose covariances are known. That spares a sum over points for each two items.
+        """
+        persons, items = len(counts), self.shape[1]
+        slopes, columns = [], []
+        for factor, features in enumerate(posterior.features):
+            weights = posterior.weights[factor]
+            centred = weights[:, None] * (features - (weights @ features.T)[:, :, None])
+            centred = centred.reshape(-1, features.shape[1])
+            mine = [k for k, own in enumerate(self.factors) if own == factor]
+            used = sorted({parameter for k in mine for parameter in self.terms[k].items})
+            products = np.zeros((persons, len(features), len(used), items))
+            for k in mine:
+                y = chosen[k].reshape(persons, -1, items)
+                for parameter, scores in zip(
+                    self.terms[k].items, tables[k].item_scores, strict=True
+                ):
+                    every = centred @ scores.reshape(-1, features.shape[1]).T
+                    every = every.reshape(persons, len(features), -1, items)
+                    products[:, :, used.index(parameter)] += np.einsum("nkoi,noi->nki", every, y)
+            gram = posterior.covariances[factor, factor] + 1e-4 * np.eye(len(features))
+            slopes.append(np.linalg.inv(gram) @ products.reshape(persons, len(features), -1))
+            columns.append(np.arange(self.size).reshape(self.shape)[used].ravel())
+
+        missing = np.zeros((self.size, self.size))
+        for (one, other), covariance in posterior.covariances.items():
+            carried = (covariance * counts[:, None, None]) @ slopes[other]
+            part = np.tensordot(slopes[one], carried, ((0, 1), (0, 1)))
+            missing[np.ix_(columns[one], columns[other])] += part if one == other else 2 * part
+        return (missing + missing.T) / 2
