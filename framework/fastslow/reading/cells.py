@@ -20,6 +20,8 @@ from fastslow.data.labels import label_text
 #: What programs write for "no value", in lower case.
 NO_VALUE = ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "#null!", "none", "undefined"]
 NO_VALUE += [".", "-", "[]"]
+_POINT_ZERO = r"^(-?\d+)[.,]0+$"
+_SAMPLE_RUN = 30
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -58,11 +60,16 @@ class Cells:
         found: Bools = self.spread(pc.is_in(texts, wanted))
         return found
 
-    def sample(self, size: int = 200) -> list[str]:
-        """Some of the values that are not missing, as text."""
-        spaced = self.take(np.arange(0, len(self), max(1, len(self) // size)))
-        for cells in (spaced, self):
-            texts = as_text(whole(cells.values.drop_null()).unique())[: 2 * size].to_pylist()
+    def text(self, row: int) -> str:
+        return str(as_text(whole(self.values[row : row + 1]))[0].as_py())
+
+    @functools.cached_property
+    def sample(self) -> list[str]:
+        """Some values that are not missing, as text. It is empty only if there are none."""
+        starts = range(0, len(self), max(_SAMPLE_RUN, len(self) // 10))
+        runs = [whole(self.values[start : start + _SAMPLE_RUN]) for start in starts]
+        for values in (pa.chunked_array(runs, self.values.type), self.values):
+            texts = as_text(whole(values.drop_null()).unique())[: 10 * _SAMPLE_RUN].to_pylist()
             if found := [text for text in texts if text.lower() not in NO_VALUE]:
                 return found
         return []
@@ -71,12 +78,9 @@ class Cells:
         """Raise for the first bad cell, if there is one. `{value}` in `problem` is its text."""
         if bad.any():
             row, count = int(bad.argmax()), int(bad.sum())
-            value = as_text(whole(self.values[row : row + 1]))[0].as_py()[:60]
+            value = self.text(row)[:60]
             others = f" ({count - 1:,} more like it.)" if count > 1 else ""
             raise DataError(f"{self.locate(row)}: {problem.replace('{value}', value)}{others}")
-
-
-_POINT_ZERO = r"^(-?\d+)[.,]0+$"
 
 
 def comparable(word: str) -> str:

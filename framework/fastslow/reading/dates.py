@@ -31,7 +31,7 @@ _MOMENT = "datetime64[us]"
 
 def holds_dates(cells: Cells) -> bool:
     """False for a column of durations, counts or times of day."""
-    sample = cells.sample()
+    sample = cells.sample
     numbers = as_numbers(sample)
     if len(numbers) > len(sample) / 2:
         return _numeric_kind(float(np.median(numbers))) is not None
@@ -39,7 +39,7 @@ def holds_dates(cells: Cells) -> bool:
 
 
 def holds_clock(cells: Cells) -> bool:
-    return all(re.fullmatch(CLOCK, text.lower()) for text in cells.sample())
+    return all(re.fullmatch(CLOCK, text.lower()) for text in cells.sample)
 
 
 def _numeric_kind(typical: float) -> str | float | None:
@@ -73,7 +73,7 @@ class DateReader:
             if not values.type.tz:
                 return np.asarray(values).astype(_MOMENT, copy=False)
             return self._local(np.asarray(values).astype(_MOMENT), values.type.tz)
-        sample = cells.sample()
+        sample = cells.sample
         if is_number(values) or len(as_numbers(sample)) > len(sample) / 2:
             return self._from_numbers(cells, codes)
         if is_text(values) and not codes:
@@ -90,7 +90,7 @@ class DateReader:
         return pd.DatetimeIndex(utc, tz="UTC").tz_convert(zone).tz_localize(None).to_numpy()
 
     def _from_numbers(self, cells: Cells, codes: Sequence[str]) -> Any:
-        mark = "," if any("," in text for text in cells.sample()) else "."
+        mark = "," if any("," in text for text in cells.sample) else "."
         numbers = read_numbers(cells, mark, _FIX, codes)
         given = ~np.isnan(numbers)
         if not given.any():

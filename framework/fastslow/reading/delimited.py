@@ -16,7 +16,7 @@ from fastslow.reading.table import Table
 
 SEPARATORS = ",;\t| "
 #: In order of preference. Other code pages cannot be told apart by a few labels.
-ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]
+ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]
 #: How far down the header may be.
 HEAD_LINES = 200
 
@@ -27,11 +27,12 @@ def to_utf8(content: bytes, source: str, encoding: str | None) -> bytes:
             return content.decode(encoding).removeprefix("\ufeff").encode()
         except (LookupError, ValueError) as error:
             raise DataError(f"{source} cannot be read as {encoding}: {error}.") from error
+    if content.isascii():  # There is nothing to decode, and a large log is spared two copies.
+        return content
     readings = charset_normalizer.from_bytes(
         content, cp_isolation=ENCODINGS, threshold=1000, preemptive_behaviour=False
     )
-    reading = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding))
-    return content if reading.encoding == "ascii" else str(reading).encode()
+    return str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding))).encode()
 
 
 def lines_of(content: bytes) -> Iterator[str]:

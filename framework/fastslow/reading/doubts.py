@@ -8,6 +8,9 @@ from fastslow.core.arrays import Bools
 from fastslow.core.errors import DataError
 from fastslow.data.trials import Trials
 
+#: Analyses use these if they are there, so to do without one would be a guess.
+_USED_IF_PRESENT = ("correct", "time", "group")
+
 
 @attrs.frozen(eq=False, repr=False)
 class TrialsInDoubt(Trials):
@@ -16,9 +19,15 @@ class TrialsInDoubt(Trials):
     unclear: Mapping[str, str] = attrs.field(kw_only=True)
 
     def has(self, column: str) -> bool:
-        if column in self.unclear:
+        if column in _USED_IF_PRESENT and column in self.unclear:
             raise DataError(self.unclear[column])
         return super().has(column)
+
+    def require(self, *columns: str, purpose: str) -> None:
+        for column in columns:
+            if column in self.unclear:
+                raise DataError(self.unclear[column])
+        super().require(*columns, purpose=purpose)
 
     def without(self, rows: Bools, reason: str) -> Trials:
         kept = super().without(rows, reason)

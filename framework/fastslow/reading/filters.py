@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import attrs
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 
 from fastslow.core.arrays import Bools
 from fastslow.core.errors import DataError, suggest
-from fastslow.data.labels import label_text
+from fastslow.data.labels import label_list
 from fastslow.reading.accuracy import FALSE, TRUE
 from fastslow.reading.cells import NO_VALUE, Cells, comparable
 from fastslow.reading.dates import DateReader
@@ -21,9 +21,8 @@ _FILTER = re.compile(r"([^=!<>]+)(==?|!=|<=?|>=?)([^=<>]*)")
 
 
 def as_words(values: object) -> tuple[str, ...]:
-    """A value, or each of several, as text."""
-    several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    return tuple("" if value is None else label_text(value) for value in several)
+    """A value, or each of several, as text. None stands for an empty cell."""
+    return label_list("" if values is None else values)
 
 
 @attrs.frozen
@@ -56,7 +55,7 @@ class Filter:
         return np.asarray(compare(moments, moment.to_datetime64()))
 
     def explain_empty(self, cells: Cells) -> str:
-        return f"No row passes the filter {self}. {suggest(self.values[:1], cells.sample())}"
+        return f"No row passes the filter {self}. {suggest(''.join(self.values), cells.sample)}"
 
 
 def _holding(cells: Cells, value: str) -> Bools:

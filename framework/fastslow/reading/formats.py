@@ -1,8 +1,10 @@
 """Tables from workbooks, JSON, SPSS files and data frames."""
 
+import contextlib
 import io
 import json
 import re
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -42,9 +44,23 @@ def workbook_sheets(content: bytes, source: str, sheet: object) -> dict[str, lis
             if not chosen:
                 raise DataError(f"{source} has no sheet {sheet!r}. {suggest(sheet, names)}")
             names = chosen[:1]
-        return {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in names}
+        # Newer releases ask for an argument that older ones, and OpenDocument files, refuse.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            return {name: _rows_of(book.get_sheet_by_name(name)) for name in names}
     except CalamineError as error:
         raise DataError(f"{source} cannot be read as a workbook: {error}.") from error
+
+
+def _rows_of(sheet: Any) -> list[list[Any]]:
+    """A cell that is merged down several rows, as a person's label often is, fills them all."""
+    from python_calamine import CalamineError
+
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    with contextlib.suppress(CalamineError):  # Not every format records merges.
+        for (top, left), (bottom, _) in getattr(sheet, "merged_cell_ranges", None) or ():
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def only_sheet(source: str, fitting: list[str]) -> str:
@@ -76,6 +92,10 @@ def workbook_table(content: bytes, source: str, sheet: object, finder: HeaderFin
     if len(sheets) > 1:
         table.notes.append(f"Only the sheet {name!r} was read.")
     return table
+
+
+def starts_as_records(content: bytes) -> bool:
+    return bool(re.match(rb'\s*(\[\s*)?\{\s*"', content))
 
 
 def json_table(text: str, source: str) -> Table:

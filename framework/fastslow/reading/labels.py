@@ -38,9 +38,7 @@ def read_labels(
             )
     if role == "answer":  # A column with gaps is often saved with 0.0 for the answer 0.
         texts = pc.replace_substring_regex(texts, r"^(-?\d+)\.0$", r"\1")
-    elif case != "keep" and len(texts.filter(present).unique()) > len(
-        lower.filter(present).unique()
-    ):
+    elif case != "keep":
         texts = _settle_case(cells, role, np.where(present, counts, 0), case, notes)
 
     merged = pc.dictionary_encode(pc.if_else(present, texts, pa.scalar(None, pa.string())))
@@ -54,9 +52,14 @@ def read_labels(
 def _settle_case(cells: Cells, role: str, counts: Any, case: str | None, notes: list[str]) -> Any:
     """Where texts differ only in case: 'Speed' is a slip, but 'a' and 'A' may be two items."""
     texts = cells.distinct[1]
-    found = pd.DataFrame({"text": texts.to_pylist(), "count": counts})
+    folded = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(texts, "NFKC")), ".")
+    if folded.equals(texts) or len(folded.filter(counts > 0).unique()) == len(
+        texts.filter(counts > 0).unique()
+    ):
+        return texts
+    found = pd.DataFrame({"text": texts.to_pylist(), "folded": folded.to_pylist(), "count": counts})
     found["count"] = found.groupby("text")["count"].transform("sum")
-    commonest = found.groupby(found["text"].str.lower())["count"].transform("idxmax").to_numpy()
+    commonest = found.groupby("folded")["count"].transform("idxmax").to_numpy()
     usual = found.iloc[commonest].reset_index(drop=True)
     if case == "merge":
         return texts.take(commonest)
@@ -64,8 +67,8 @@ def _settle_case(cells: Cells, role: str, counts: Any, case: str | None, notes: 
     rare = role in ("condition", "group") or found["count"] < usual["count"] / 2
     cells.reject(
         cells.spread(differs & rare),
-        f"the {role} '{{value}}' differs from another only in letter case. Give case= (--case "
-        "merge) if they are the same, or --case keep if they are not.",
+        f"the {role} '{{value}}' differs from another only in letter case or a full stop. Give "
+        "case= (--case merge) if they are the same, or --case keep if they are not.",
     )
     notes.append(f"Some {role}s differ only in letter case, and are kept apart (see --case).")
     return texts

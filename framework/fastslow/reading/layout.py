@@ -1,5 +1,6 @@
 """Decides which column has which role, and fetches those columns."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
 import attrs
@@ -11,7 +12,7 @@ from fastslow.core.errors import DataError, suggest
 from fastslow.reading.cells import Cells, as_text, is_text, labelled, whole
 from fastslow.reading.dates import holds_clock, holds_dates
 from fastslow.reading.folder import FILE, FolderTable
-from fastslow.reading.names import ROLES, WINNERS, candidates, key
+from fastslow.reading.names import PERSON_HINT, ROLES, WINNERS, candidates, key
 from fastslow.reading.numbers import as_numbers
 from fastslow.reading.strays import data_rows
 from fastslow.reading.table import Table
@@ -75,6 +76,8 @@ def lay_out(
         layout.extra = {name: cells.take(repeated) for name, cells in layout.extra.items()}
         layout.files = None if layout.files is None else layout.files.repeat(len(wide.items))
     if "person" not in layout.cells and "person" not in layout.unclear:
+        if not wide and layout.files is None and "person" not in unwanted:
+            _check_one_person(table, layout.origins.values())
         layout.cells["person"] = _stand_in_persons(table, layout, wide, len(rows))
     return layout
 
@@ -119,7 +122,7 @@ def _choose(
 ) -> None:
     """Give a role the one column that can have it, or record why there is none."""
     # An empty column is no candidate, but a piece cannot tell what the rest of its log holds.
-    filled = [name for name in names if name not in fetched or fetched[name].sample()]
+    filled = [name for name in names if name not in fetched or fetched[name].sample]
     if not filled and not is_piece and role not in ("person", "rt"):
         table.notes.append(f"Column {names[0]!r} is empty, and is not used.")
         return
@@ -140,7 +143,7 @@ def _choose(
         return
     layout.cells[role], layout.origins[role] = fetched[left[0]], left[0]
     clocks = [n for n in filled if role == "time" and n in fetched and holds_clock(fetched[n])]
-    if len(clocks) == 1 and not any(":" in text for text in fetched[left[0]].sample()):
+    if len(clocks) == 1 and not any(":" in text for text in fetched[left[0]].sample):
         layout.cells[role] = _joined(fetched[left[0]], fetched[clocks[0]])
         layout.origins[role] += f" and {clocks[0]}"
 
@@ -150,7 +153,7 @@ def _can_win(role: str, cells: Cells) -> bool:
     if role == "person":
         return len(cells.distinct[1]) <= len(cells)
     if role == "correct":
-        sample = [text.lower() for text in cells.sample()]
+        sample = [text.lower() for text in cells.sample]
         return bool(as_numbers(sample)) or set(sample) <= {"true", "false"}
     return True
 
@@ -175,6 +178,18 @@ def _check_files(layout: Layout, folder: FolderTable, wide: Wide | None, extra: 
                 raise DataError(problem)
             del layout.cells[roles[name]], layout.origins[roles[name]]
             layout.unclear[roles[name]] = problem
+
+
+def _check_one_person(table: Table, taken: Collection[str]) -> None:
+    hinted = [name for name in table.names if re.search(PERSON_HINT, key(name))]
+    hinted = [name for name in hinted if name not in taken]
+    for name, cells in (table.fetch(hinted) if hinted else {}).items():
+        if len(cells.sample) > 1:
+            raise DataError(
+                f"{table.source} has no column that is recognised as the persons. If it is "
+                f"{name!r}, name it with person= (--person). If all rows are one person's, give "
+                "--person none."
+            )
 
 
 def _stand_in_persons(table: Table, layout: Layout, wide: Wide | None, rows: int) -> Cells:

@@ -32,6 +32,11 @@ WINNERS = {role: role for role in ("item", "rt", "condition", "group", "time", "
 WINNERS |= {"person": "id", "correct": "resp"}
 #: PsychoPy and E-Prime put the name of a component first, as in `key_resp.rt`.
 _COMPONENT = {"rt": r".+\.rt", "correct": r".+\.(corr|acc)"}
+#: Not enough to take a column as the persons, but too much to pool its rows as one person's.
+PERSON_HINT = (
+    "subj|partic|person|user|student|pupil|child|patient|observer|animal|monkey|prolific|proband"
+    "|teilnehm|sujet|deelnemer|^(s|ss|p|vp|vpn|uid|uuid|who|name|code|initials|case|rat|mouse)$"
+)
 
 _WIDE = {
     "rt": ("rt", "responsetime", "response_time", "latency", "time", "t"),

@@ -10,9 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fastslow.core.arrays import Floats
+from fastslow.core.errors import check_choice
 from fastslow.reading.cells import NO_VALUE, Cells, comparable, is_number, is_text
 
+_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 _PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+
+
+def decimal_mark(option: object) -> str | None:
+    return None if option is None else _MARKS[check_choice("decimal", option, _MARKS)]
 
 
 def _grouped(mark: str) -> str:
@@ -47,7 +53,7 @@ def _stored_numbers(cells: Cells, decimal: str | None) -> Floats | None:
             values = values.cast(pa.float64())
         except pa.ArrowInvalid:
             return None
-        dotted = [text for text in cells.sample() if "." in text]
+        dotted = [text for text in cells.sample if "." in text]
         may_be_thousands = all(re.match(_grouped(".") + "$", text) for text in dotted)
         if (
             not decimal

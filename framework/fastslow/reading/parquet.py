@@ -46,7 +46,7 @@ class ParquetTable(Table):
         with opened(path) as file:
             self._stored = file.schema_arrow.names
             self._rows = range(file.metadata.num_rows) if rows is None else rows
-        self._path, self._keys = path, keys
+        self._path, self.keys = path, keys
         super().__init__(str(path), [*self._stored, *(k for k in keys if k not in self._stored)])
 
     def place(self, row: int) -> str:
@@ -58,7 +58,7 @@ class ParquetTable(Table):
         return [
             stored[self._stored[at]]
             if at < len(self._stored)
-            else labelled(zeros, [self._keys[self.names[at]]], "", "").values
+            else labelled(zeros, [self.keys[self.names[at]]], "", "").values
             for at in positions
         ]
 

@@ -3,7 +3,6 @@
 import gzip
 import hashlib
 import os
-import re
 import zlib
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -106,7 +105,7 @@ class Opener:
     def _text(self, content: bytes, source: str) -> Table:
         content = to_utf8(content, source, self.encoding)
         is_json = source.lower().endswith((".json", ".jsonl", ".ndjson"))
-        if is_json or re.match(rb'\s*(\[\s*)?\{\s*"', content):
+        if is_json or formats.starts_as_records(content):
             return formats.json_table(content.decode(), source)
         return DelimitedTable(content, source, self.finder)
 

@@ -11,11 +11,14 @@ from fastslow.core.arrays import Ints
 from fastslow.core.errors import DataError
 from fastslow.data.responses import CATEGORIES, CATEGORY_NAMES
 from fastslow.pairs.tables import MAX_COUNT, SIDE
+from fastslow.reading.numbers import as_numbers
 
-_NUMERIC = re.compile(r"[-+\u2212]?\d[\d.,' \xa0\u202f]*([eE][-+]?\d+)?")
+_NUMERIC = re.compile(r"[-+\u2212]?\d([\d.,']|\s(?=\d{3}\b))*([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*")
 _TOTAL = re.compile(r"\b(totals?|sum|all)\b", re.IGNORECASE)
+_TELLING = re.compile(r"(?i)fast|slow|wrong|right|correct|error|^[fs]\W?[wierc+-]$")
 _ORDER = ", ".join(CATEGORY_NAMES)
+NOT_A_COUNT = -1
 
 
 @attrs.frozen
@@ -24,102 +27,96 @@ class Row:
     cells: Sequence[str]
 
     @property
+    def _span(self) -> slice:
+        """From the first number to the last. A number before a category's name is a label's."""
+        numeric = [at for at, cell in enumerate(self.cells) if _NUMERIC.fullmatch(cell)]
+        named = [at for at, cell in enumerate(self.cells) if re.search("(?i)fast|slow", cell)]
+        numeric = [at for at in numeric if named and at > named[-1]] or numeric
+        return slice(numeric[0], numeric[-1] + 1) if numeric else slice(0, 0)
+
+    @property
     def fields(self) -> list[str]:
-        """The cells from the first number to the last cell that holds anything."""
-        filled = [at for at, cell in enumerate(self.cells) if cell]
-        return list(self.cells[self._start : filled[-1] + 1]) if filled else []
+        return list(self.cells[self._span])
 
     @property
     def label(self) -> str:
-        return " ".join(filter(None, self.cells[: self._start]))
+        return " ".join([*self.cells[: self._span.start], *self.cells[self._span.stop :]]).strip()
 
     @property
-    def _start(self) -> int:
-        numeric = (at for at, cell in enumerate(self.cells) if _NUMERIC.fullmatch(cell))
-        return next(numeric, len(self.cells))
+    def numbers(self) -> int:
+        return sum(bool(_NUMERIC.fullmatch(cell)) for cell in self.fields)
+
+    @property
+    def has_counts(self) -> bool:
+        return self.numbers >= SIDE - 1
 
 
-def is_count_row(row: Row, least: int = 3) -> bool:
-    numbers = sum(bool(_NUMERIC.fullmatch(cell)) for cell in row.cells)
-    return numbers >= least and not re.search("fast|slow", " ".join(row.fields), re.IGNORECASE)
+def parse_count(text: str, decimal: str | None) -> int:
+    """A count is whole, so 1,234 is in thousands. But 1.234 may be a fitted count."""
+    text = unicodedata.normalize("NFKC", text)
+    if (grouped := _GROUPED.fullmatch(text)) and grouped[1] != decimal:
+        if grouped[1] == "." and not grouped[2] and not decimal:
+            return NOT_A_COUNT
+        text = text.replace(grouped[1], "")
+    numbers = [n for n in as_numbers([text]) if 0 <= n <= MAX_COUNT and n.is_integer()]
+    return int(numbers[0]) if numbers else NOT_A_COUNT
 
 
-def read_square(rows: Sequence[Row], source: str) -> Ints:
+def count_problem(text: str) -> str:
+    if _GROUPED.fullmatch(text):
+        return f"{text!r} may be a fraction or in thousands. Write counts in digits alone."
+    return f"{text!r} is not a count, which is a whole number of persons. Write 0 for none."
+
+
+def read_square(rows: Sequence[Row], source: str, decimal: str | None) -> Ints:
     """The counts in the standard order, less any labels and totals around them."""
-    body = [row for row in rows if is_count_row(row)]
+    body = [row for row in rows if row.has_counts]
     above = list(rows[: rows.index(body[0])]) if body else []
     if len(body) == 1 and len(body[0].fields) == SIDE * SIDE:
-        return np.reshape(_counts(body[0], body[0].fields, source), (SIDE, SIDE))
+        return np.reshape(_counts(body[0], body[0].fields, source, decimal), (SIDE, SIDE))
     if len(body) > SIDE and _is_numbering(body[0].fields[-SIDE:]):
         above.append(body.pop(0))
-    totals = [row for row in body if _TOTAL.search(row.label)]
-    body = [row for row in body if row not in totals]
-    if len(body) != SIDE:
+    if len(body) == SIDE + 1 and _TOTAL.search(body[-1].label):
+        body.pop()
+    if len(body) != SIDE or _TOTAL.search(body[-1].label):
         raise DataError(
-            f"{source} has {len(body)} rows of counts. A table has 4 rows of 4 counts, in the "
+            f"{source} has {len(body)} rows of numbers. A table has 4 rows of 4 counts, in the "
             f"order {_ORDER}. Several tables take a row each, in the columns n1 to n16."
         )
     heading = [cell for cell in above[-1].cells if cell] if above else []
-    has_totals = bool(heading and _TOTAL.search(heading[-1]))
-    fields = [_without_remarks(row.fields) for row in body]
-    if all(len(f) == SIDE + 1 + has_totals for f in fields) and _is_numbering(
-        [f[0] for f in fields]
-    ):
-        fields = [row[1:] for row in fields]
-    for row, own in zip(body, fields, strict=True):
-        if len(own) != SIDE + has_totals:
+    has_totals = len(heading) > SIDE and bool(_TOTAL.fullmatch(heading[-1]))
+    fields = [row.fields[: -1 if has_totals else None] for row in body]
+    if all(len(own) == SIDE + 1 for own in fields) and _is_numbering([own[0] for own in fields]):
+        fields = [own[1:] for own in fields]
+    counts = [_counts(row, own, source, decimal) for row, own in zip(body, fields, strict=True)]
+    for row, own in zip(body, counts, strict=True):
+        if len(own) != SIDE:
             raise DataError(
-                f"{source}, {row.place}: the row has {len(own) - has_totals} counts, not 4. Write "
-                "0 for an empty cell, and leave out totals."
+                f"{source}, {row.place}: the row has {len(own)} counts, not 4. Write each as a "
+                "whole number, with 0 for none, and leave out totals."
             )
-    counts = np.array([_counts(r, f[:SIDE], source) for r, f in zip(body, fields, strict=True)])
-    # R's write.csv and data.frame keep row labels last when the columns are reversed.
-    labels = [row.label or " ".join(row.fields[SIDE + has_totals :]) for row in body]
-    row_order = _order(labels, f"{source}: the row labels")
-    column_order = _order(_column_labels(above), f"{source}: the column labels")
-    if row_order is not None and column_order is None and row_order != sorted(row_order):
-        raise DataError(
-            f"{source}: the rows are not in the order {_ORDER}, and the columns do not say what "
-            "their order is. Label the columns too."
-        )
-    if column_order is not None and row_order is None and column_order != sorted(column_order):
-        raise DataError(
-            f"{source}: the columns are not in the order {_ORDER}, and the rows do not say what "
-            "their order is. Label the rows too."
-        )
-    return counts[np.ix_(row_order or range(SIDE), column_order or range(SIDE))]
-
-
-def _without_remarks(fields: list[str]) -> list[str]:
-    while len(fields) > SIDE and not _NUMERIC.fullmatch(fields[-1]):
-        fields = fields[:-1]
-    return fields
+    orders = {
+        "rows": _order([row.label for row in body], f"{source}: the row labels"),
+        "columns": _order(_column_labels(above), f"{source}: the column labels"),
+    }
+    for one, other in (("rows", "columns"), ("columns", "rows")):
+        if orders[one] != sorted(orders[one]) and not orders[other]:
+            raise DataError(
+                f"{source}: the {one} are not in the order {_ORDER}, and the {other} do not say "
+                f"what their order is. Label the {other} too."
+            )
+    return np.array(counts)[np.ix_(*(order or range(SIDE) for order in orders.values()))]
 
 
 def _is_numbering(cells: Sequence[str]) -> bool:
     return list(cells) in (["0", "1", "2", "3"], ["1", "2", "3", "4"])
 
 
-def _counts(row: Row, fields: Sequence[str], source: str) -> list[int]:
-    counts = []
-    for column, field in enumerate(fields, 1):
-        where = f"{source}, {row.place}, count {column}"
-        text = unicodedata.normalize("NFKC", field)
-        if re.fullmatch(r"[1-9]\d{0,2}\.000", text) and not all("." in other for other in fields):
-            raise DataError(f"{where}: {field!r} may be in thousands. Write it in digits alone.")
-        # A count is whole, so the mark in 1,234 separates thousands, unless all have decimals.
-        all_decimals = all(re.search(r"\.\d{3}$", other) for other in fields)
-        if _GROUPED.fullmatch(text) and not all_decimals:
-            text = re.sub(r"\D", "", text)
-        try:
-            number = float(text.replace(",", "."))
-        except ValueError:
-            number = -1.0
-        if not (0 <= number <= MAX_COUNT and number.is_integer()):
-            raise DataError(
-                f"{where}: {field!r} is not a count. A count is a whole number of persons, from 0."
-            )
-        counts.append(int(number))
+def _counts(row: Row, fields: Sequence[str], source: str, decimal: str | None) -> list[int]:
+    counts = [parse_count(field, decimal) for field in fields]
+    if NOT_A_COUNT in counts:
+        at = counts.index(NOT_A_COUNT)
+        raise DataError(f"{source}, {row.place}, count {at + 1}: {count_problem(fields[at])}")
     return counts
 
 
@@ -136,30 +133,27 @@ def _category(label: str) -> int | None:
 
 
 def _column_labels(above: Sequence[Row]) -> list[str]:
-    """The labels over the counts. Spaces may part their words, and they may take two rows."""
-    for row in reversed(above):
-        cells = [cell for cell in row.cells if cell]
-        pairs = [" ".join(cells[at : at + 2]) for at in range(len(cells) % 2, len(cells), 2)]
-        for labels in (
-            cells,
-            pairs,
-            [" ".join(p) for p in zip(cells[::2], cells[1::2], strict=False)],
-        ):
-            named = [label for label in labels if _category(label) is not None]
-            if len(named) >= SIDE or (named and labels is cells):
-                return named
-    stacked = [[cell for cell in row.cells if cell][-SIDE:] for row in above[-2:]]
-    if len(stacked) == 2 and len(stacked[0]) == len(stacked[1]) == SIDE:
-        return [" ".join(words) for words in zip(*stacked, strict=True)]
-    return stacked[-1] if stacked and len(stacked[-1]) == SIDE else []
+    """The labels over the counts. They may take two rows, and spaces may part their words."""
+    lines = [[cell for cell in row.cells if _TELLING.search(cell)] for row in above]
+    lines = [cells for cells in lines if len(cells) > 1]
+    if not lines:
+        return []
+    last = lines[-1]
+    if any(_category(label) is not None for label in last):
+        return last
+    if len(last) == 2 * SIDE:
+        return [" ".join(last[at : at + 2]) for at in range(0, len(last), 2)]
+    if len(last) == SIDE and len(lines) > 1 and len(lines[-2]) in (2, SIDE):
+        upper = np.repeat(lines[-2], SIDE // len(lines[-2]))  # Merged cells span two columns.
+        return [f"{top} {bottom}" for top, bottom in zip(upper, last, strict=True)]
+    return last if len(last) >= SIDE else []  # Fewer are the words of a title.
 
 
-def _order(labels: Sequence[str], what: str) -> list[int] | None:
-    """The position of each category, or None if the labels say nothing about that."""
+def _order(labels: Sequence[str], what: str) -> list[int]:
+    """The position of each category, or nothing if the labels do not speak of that."""
     found = [_category(label) for label in labels]
     if len(found) == SIDE and set(found) == set(range(SIDE)):
         return [found.index(category) for category in range(SIDE)]
-    telling = "fast|slow|wrong|right|correct|error"
-    if any(c is not None for c in found) or any(re.search(telling, x.lower()) for x in labels):
+    if any(map(_TELLING.search, labels)):
         raise DataError(f"{what} ({', '.join(labels)}) must name each of {_ORDER} once.")
-    return None
+    return []

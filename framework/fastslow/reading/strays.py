@@ -1,4 +1,4 @@
-"""Rows that are not data: blank ones, and the headers of files that were pasted together."""
+"""Rows that are not data: blank ones, totals, and the headers of files pasted together."""
 
 from collections.abc import Mapping
 
@@ -8,6 +8,8 @@ import pyarrow.compute as pc
 from fastslow.core.arrays import Bools, Ints
 from fastslow.reading.cells import Cells, is_text
 from fastslow.reading.table import Table
+
+_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average", "median", "sd")
 
 
 def data_rows(table: Table, fetched: Mapping[str, Cells]) -> Ints:
@@ -19,7 +21,18 @@ def data_rows(table: Table, fetched: Mapping[str, Cells]) -> Ints:
     headers = _headers(columns)
     if headers.any():
         table.notes.append(f"Skipped {headers.sum():,} repeats of the column names.")
-    return np.flatnonzero(~(blank | headers))
+    rows = np.flatnonzero(~(blank | headers))
+    first = fetched.get(table.names[0])
+    while first is not None and len(rows) > 1 and _is_summary(first, int(rows[-1])):
+        table.notes.append(f"Skipped a summary row: {first.locate(int(rows[-1]))}.")
+        rows = rows[:-1]
+    return rows
+
+
+def _is_summary(first_column: Cells, row: int) -> bool:
+    word = first_column.text(row).lower()
+    # An item may be called "sum", but then more than one person has answered it.
+    return word in _SUMMARIES and first_column.is_among([word]).sum() == 1
 
 
 def _blank(columns: list[Cells]) -> Bools:
@@ -36,11 +49,10 @@ def _blank(columns: list[Cells]) -> Bools:
 
 def _headers(columns: list[Cells]) -> Bools:
     headers = np.full(len(columns[0]), all(is_text(cells.values) for cells in columns))
-    # The first column of a pasted file may start with a byte-order mark, so begin with the last.
-    for cells in reversed(columns):
-        if headers.all():
-            headers = np.array(pc.starts_with(cells.values, cells.name).fill_null(False))
-            headers |= np.asarray(pc.ends_with(cells.values, cells.name).fill_null(False))
+    if headers.any():  # A quick look at one column leaves few rows to check in the others.
+        last = columns[-1]
+        headers = np.array(pc.match_substring(last.values, last.name).fill_null(False))
+    for cells in columns:
         if headers.any():
             rows = np.flatnonzero(headers)
             headers[rows] = cells.take(rows).is_among([cells.name])

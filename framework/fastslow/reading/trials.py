@@ -1,10 +1,12 @@
 """Reads trials from a file, a folder or a data frame."""
 
+import functools
 import inspect
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
+import attrs
 import numpy as np
 import pandas as pd
 
@@ -19,13 +21,13 @@ from fastslow.reading.folder import FILE, FolderTable
 from fastslow.reading.labels import CASES
 from fastslow.reading.layout import Layout, lay_out
 from fastslow.reading.names import ROLES, HeaderFinder, key
+from fastslow.reading.numbers import decimal_mark
 from fastslow.reading.parquet import ParquetTable
 from fastslow.reading.sources import Opener, as_path, checksum_meanwhile
 from fastslow.reading.table import Table
 
 #: A column's name or pattern. False or "none" means that no column has the role.
 Column: TypeAlias = str | Literal[False] | None
-DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
 
 def read_trials(
@@ -75,7 +77,7 @@ def read_trials(
             needed=needed,
             codes=codes,
             trim=_bounds(trim),
-            decimal=decimal and DECIMALS[check_choice("decimal", decimal, DECIMALS)],
+            decimal=decimal_mark(decimal),
             case=case and check_choice("case", case, CASES),
             dates=DateReader(
                 dates and check_choice("dates", dates, DATE_ORDERS), timezone, table.notes
@@ -86,16 +88,15 @@ def read_trials(
         cleaner.filter(filters, allow_empty)
         frame = cleaner.convert()
     if not len(frame) and not allow_empty:
-        raise DataError(f"No rows of {table.source} are left. {cleaner.ledger}")
+        account = " ".join([str(cleaner.ledger), *_notes(table, layout)])
+        raise DataError(f"No rows of {table.source} are left. {account}")
     if isinstance(table, FolderTable) and layout.files is not None:
         files = layout.files if cleaner.rows is None else layout.files[cleaner.rows]
         _check_persons(table, frame["person"], files, named.get("person"))
-    ledger = Ledger(
-        cleaner.ledger.read,
-        cleaner.ledger.left_out,
+    ledger = attrs.evolve(
+        functools.reduce(Ledger.noting, _notes(table, layout), cleaner.ledger),
         source=str(source) if as_path(source) else None,
         checksum=checksum.result(),
-        notes=_notes(table, layout),
     )
     if layout.unclear:
         return TrialsInDoubt(frame, ledger, unclear=layout.unclear)
@@ -158,9 +159,12 @@ def _bounds(trim: Any) -> tuple[float, float] | None:
 
 def _check_persons(folder: FolderTable, persons: pd.Series, files: Any, named: str | None) -> None:
     """Refuse to make one person of two files unasked: a default number is easily left in."""
-    if all(isinstance(table, ParquetTable) for table in folder.tables):
-        return  # A partitioned log spreads its persons over files.
     codes = persons.cat.codes.to_numpy()
+    parquet = [table for table in folder.tables if isinstance(table, ParquetTable)]
+    if len(parquet) == len(folder.tables):
+        several_in_a_file = ((codes[1:] != codes[:-1]) & (files[1:] == files[:-1])).any()
+        if several_in_a_file or any(table.keys for table in parquet):
+            return  # A partitioned log spreads its persons over files.
     some_file = np.zeros(len(persons.cat.categories), dtype=np.int32)
     some_file[codes] = files
     elsewhere = some_file[codes] != files

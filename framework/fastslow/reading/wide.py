@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from fastslow.core.errors import DataError, suggest
+from fastslow.data.labels import label_order
 from fastslow.reading.cells import Cells, labelled, stack
 from fastslow.reading.names import ITEM, candidates, matching, wide_patterns
 from fastslow.reading.table import Table
@@ -87,6 +88,7 @@ def _columns(table: Table, role: str, pattern: str, names: list[str]) -> dict[st
 
 def _pair(table: Table, patterns: dict[str, str], found: dict[str, dict[str, str]]) -> Wide:
     items = [item for item in found["rt"] if all(item in columns for columns in found.values())]
+    items = [items[at] for at in label_order(items)] if items else []
     for role, columns in found.items():
         odd = {item: name for item, name in columns.items() if item not in items}
         for item, name in odd.items():
