@@ -47,8 +47,12 @@ def save(result: Result, path: PathLike) -> None:
 
         write_text(path, report_html(result))
     else:
-        from fastslow.results.report import image
+        save_figure(result, path)
 
-        content = image(result.plot(), suffix[1:], dpi=300)
-        with replacing(path) as scratch:
-            scratch.write_bytes(content)
+
+def save_figure(result: Result, path: PathLike, figure: str | None = None) -> None:
+    from fastslow.results.report import image
+
+    content = image(result.plot(figure), Path(path).suffix.lower()[1:], dpi=300)
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
