@@ -87,7 +87,7 @@ def mixture(
     if row["verdict"] == "mixture" and fixed_point.table["p"].iloc[0] < alpha:
         notes.append(
             "The fixed-point ANOVA finds that the crossings differ. The verdict does not rest on "
-            "it, because noisy crossings are biased and it rejects too many true mixtures."
+            "it: noisy crossings are biased, so it can reject too many true mixtures."
         )
     return MixtureResult(
         title=verdict.title,
@@ -124,6 +124,6 @@ def _as_times(source: Any, preparing: dict[str, Any], reading: dict[str, Any]) -
             f"mixture analyses one data set, and this batch has {source.datasets:,}. "
             "Run the mixture-verdict test on it instead."
         )
-    if preparing["min_trials"] != FEWEST_TRIALS:
+    if preparing != {"errors": "drop", "min_trials": FEWEST_TRIALS}:
         return Times.from_trials(Trials(source.to_frame(), source.ledger), **preparing)
     return source

@@ -71,8 +71,8 @@ class FixedPointEvidence(Evidence):
         figure.set_size_inches(7, 2.6)
         panels = {
             "fixed_point": ("Mean crossing", None),
-            "p": ("p, for equal crossings", self.options.get("alpha", 0.05)),
-            "bf10": ("BF10, for unequal crossings", 1),
+            "p": ("p", self.options.get("alpha", 0.05)),
+            "bf10": ("BF10", 1),
         }
         shown = {name: panel for name, panel in panels.items() if self.sweep[name].notna().any()}
         bandwidths = self.sweep["bandwidth"]

@@ -141,7 +141,7 @@ def _base_times(
     if family == "inverse_gaussian":  # Its shape changes with its mean, as in the paper.
         return 300 + rng.wald(200 + delay, 100 + delay, shape)
     if family == "normal":
-        rt = rng.normal(600, 100, shape)
+        rt: Floats = rng.normal(600, 100, shape)
     elif family == "exgaussian":
         rt = rng.normal(500, 45, shape) + rng.exponential(90, shape)
     elif family == "shifted_lognormal":

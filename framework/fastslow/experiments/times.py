@@ -57,8 +57,15 @@ class Times(Data):
     persons: pd.Index = attrs.Factory(lambda self: numbered(self.rt.shape[1]), takes_self=True)
     conditions: pd.Index = attrs.Factory(lambda self: numbered(self.rt.shape[2]), takes_self=True)
     #: Each participant's group, in a design that has groups.
-    groups: pd.Categorical | None = None
+    groups: pd.Categorical[Any] | None = None
     ledger: Ledger = attrs.Factory(lambda self: Ledger(int(self.counts.sum())), takes_self=True)
+
+    def __attrs_post_init__(self) -> None:
+        if ((self.counts > 0) & (self.counts < FEWEST_TRIALS)).any():
+            raise DataError(f"A cell needs at least {FEWEST_TRIALS} trials, or none.")
+        fastest, slowest = self.limits
+        if not (np.isfinite(fastest) & np.isfinite(slowest) & (fastest < slowest)).all():
+            raise DataError("Every participant needs finite times that are not all the same.")
 
     @classmethod
     def from_trials(
@@ -107,7 +114,8 @@ class Times(Data):
     @functools.cached_property
     def limits(self) -> tuple[Floats, Floats]:
         """Each participant's fastest and slowest time."""
-        return np.fmin.reduce(self.rt[..., 0], axis=-1), np.fmax.reduce(self.quantile(1), axis=-1)
+        last = np.take_along_axis(self.rt, self.counts[..., None] - 1, axis=-1)
+        return np.fmin.reduce(self.rt[..., 0], axis=-1), np.fmax.reduce(last[..., 0], axis=-1)
 
     @functools.cached_property
     def spread(self) -> Floats:

@@ -12,6 +12,8 @@ MARGIN = 3
 #: Grids have a power of two of points. The largest reaches 4,000 bandwidths past the fastest time.
 SIZES = (2**7, 2**14)
 FP_POINTS = 512
+#: A difference in a step's probability below this is the FFT's rounding, and has no sign.
+ROUNDING = 1e-13
 
 
 def find_crossings(times: Times, bandwidth: fs.Floats, rule: str) -> fs.Floats:
@@ -29,6 +31,7 @@ def find_crossings(times: Times, bandwidth: fs.Floats, rule: str) -> fs.Floats:
         step = np.minimum(span / sizes, bandwidth / STEPS_A_BANDWIDTH)
 
     first, second = np.triu_indices(counts.shape[1], 1)
+    both = (counts[:, first] > 0) & (counts[:, second] > 0)
     found = np.empty((len(rt), len(first)))
     # A participant's grid depends on their own times alone, so a batch equals a loop.
     for size in np.unique(sizes):
@@ -37,38 +40,52 @@ def find_crossings(times: Times, bandwidth: fs.Floats, rule: str) -> fs.Floats:
         if rule == "fp":
             within = margin[who, None, None] + np.arange(FP_POINTS)
             density = np.take_along_axis(density, within, axis=-1)
-            closest = _closest(density, density[:, first] - density[:, second], counts[who] > 0)
+        difference = density[:, first] - density[:, second]
+        difference *= (step[who, None] * both[who])[..., None]
+        if rule == "fp":
+            closest = _closest(density, difference, counts[who] > 0)
             found[who] = fastest[who, None] + step[who, None] * closest
         else:
-            change = _sign_change((density[:, first] - density[:, second]) * step[who, None, None])
-            found[who] = origin[who, None] + step[who, None] * change
-    inside = (fastest[:, None] <= found) & (found <= slowest[:, None])
-    valid = inside & (counts[:, first] > 0) & (counts[:, second] > 0)
-    return np.where(valid, found, np.nan).reshape(*times.rt.shape[:2], -1)
+            limits = ((limit - origin)[who] / step[who] for limit in (fastest, slowest))
+            found[who] = origin[who, None] + step[who, None] * _sign_change(difference, *limits)
+    return found.reshape(*times.rt.shape[:2], -1)
 
 
 def _power_of_two(least: fs.Floats | fs.Ints) -> fs.Ints:
-    return 2 ** np.ceil(np.log2(least)).astype(int)
+    return np.asarray(2 ** np.ceil(np.log2(least)), dtype=int)
 
 
-def _sign_change(difference: fs.Floats) -> fs.Floats:
-    """The position, in steps, of the sign change that has the most probability on its two sides.
+def _sign_change(difference: fs.Floats, fastest: fs.Floats, slowest: fs.Floats) -> fs.Floats:
+    """The position, in steps, of each pair's sign change within the participant's times.
 
-    That is where the distribution functions are furthest apart. It is the same point for every
-    pair of mixtures, even if their components cross twice, and is never a ripple in a tail.
+    A participant's main crossing is the one at which any two distribution functions are furthest
+    apart. Each pair takes its sign change nearest to that. Left to choose alone, a pair of similar
+    conditions would often take a ripple in the long tail, and true mixtures would be rejected.
     """
-    apart = np.abs(np.cumsum(difference[..., :-1], axis=-1))
-    peak = apart.argmax(axis=-1)[..., None]
-    furthest = np.take_along_axis(apart, peak, axis=-1)
-    before, after = (np.take_along_axis(difference, peak + at, axis=-1) for at in (0, 1))
-    changes = (before * after <= 0) & (before != after)
-    position = peak + before / np.where(changes, before - after, np.nan)
-
+    persons, pairs, size = difference.shape
+    flat = difference.ravel()
+    signed = np.flatnonzero(np.abs(flat) > ROUNDING)
+    flips = np.flatnonzero(np.diff(flat[signed] > 0))
+    before, after = signed[flips], signed[flips + 1]
     # In a wide gap both densities are 0 to within rounding. They cross in the middle of it.
-    level = apart > furthest - 1e-12
-    width = level.sum(axis=-1, keepdims=True)
-    position = np.where(width > 2, level.argmax(axis=-1)[..., None] + width / 2, position)
-    return np.where(furthest > 1e-9, position, np.nan)[..., 0]
+    share = np.where(after == before + 1, flat[before] / (flat[before] - flat[after]), 0.5)
+    position, row = before % size + share * (after - before), before // size
+    person = row // pairs
+    real = (after // size == row) & (fastest[person] <= position) & (position <= slowest[person])
+    position, row, person = position[real], row[real], person[real]
+    apart = np.abs(np.cumsum(difference, axis=-1).ravel()[before[real]])
+    main = _at_least_cost(position, -apart, person, persons)
+    nearest = _at_least_cost(position, np.abs(position - main[person]), row, persons * pairs)
+    return nearest.reshape(persons, pairs)
+
+
+def _at_least_cost(values: fs.Floats, costs: fs.Floats, owners: fs.Ints, count: int) -> fs.Floats:
+    """Each owner's value with the least cost, or NaN for an owner without any."""
+    least, chosen = np.full(count, np.inf), np.full(count, np.nan)
+    np.minimum.at(least, owners, costs)
+    best = costs <= least[owners] + 1e-10  # Ties go to the earliest, whatever the rounding.
+    np.fmin.at(chosen, owners[best], values[best])
+    return chosen
 
 
 def _closest(density: fs.Floats, difference: fs.Floats, present: fs.Bools) -> fs.Floats:
@@ -78,8 +95,6 @@ def _closest(density: fs.Floats, difference: fs.Floats, present: fs.Bools) -> fs
     rise = np.where(present, slope.argmax(axis=-1), FP_POINTS).min(axis=-1)[:, None, None]
     fall = np.where(present, slope.argmin(axis=-1), 0).max(axis=-1)[:, None, None]
     points = np.arange(FP_POINTS)
-    # The FFT leaves rounding noise where a direct sum would give 0.
-    non_zero = np.abs(difference) > 1e-13 * density.max(axis=(1, 2), keepdims=True)
-    allowed = (rise < points) & (points < fall) & non_zero
+    allowed = (rise <= points) & (points <= fall) & (np.abs(difference) > ROUNDING)
     closest = np.where(allowed, np.abs(difference), np.inf).argmin(axis=-1)
     return np.where(allowed.any(axis=-1), closest, np.nan)

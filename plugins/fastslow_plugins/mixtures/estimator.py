@@ -11,7 +11,7 @@ import pandas as pd
 
 import fastslow as fs
 from fastslow.experiments import FAMILIES, Family, Times, TimesFit, load_family, mixture_rule
-from fastslow_plugins.mixtures.likelihood import Solution, solve
+from fastslow_plugins.mixtures.likelihood import Solution, outlier_span, solve
 from fastslow_plugins.mixtures.models import TwoEnds
 
 
@@ -48,6 +48,7 @@ class TwoEndsFit(TimesFit):
         """Replicates of the first data set of the batch."""
         solution, data = self.solutions[0], self.data
         rt = np.empty((fs.check_count("replicates", replicates), *data.rt.shape[1:]))
+        fastest, span = data.limits[0][0], outlier_span(data)[0]
         for person, (fast, slow) in enumerate(solution.ends):
             shape = rt[:, person].shape
             weights = solution.weights[person, :, None]
@@ -58,8 +59,7 @@ class TwoEndsFit(TimesFit):
                 scores = solution.family.quantile(rng.random(here.sum()), shapes)
                 rt[:, person][here] = mean + sd * scores
             stray = rng.random(shape) < solution.outliers[person]
-            fastest, slowest = (limit[0, person] for limit in data.limits)
-            rt[:, person][stray] = rng.uniform(fastest, slowest, stray.sum())
+            rt[:, person][stray] = fastest[person] + span[person] * rng.random(stray.sum())
         rt[:, np.isnan(data.rt[0])] = np.nan
         return Times(rt, data.persons, data.conditions, data.groups)
 

@@ -18,7 +18,8 @@ from fastslow_plugins.mixtures.densities import bandwidths, densities
 
 #: The multiples of the bandwidth at which the test is repeated.
 SWEEP = (0.25, 0.5, 1, 2, 4)
-RESAMPLES = 400
+SWEEP_COLUMNS = ("bandwidth", "n", "fixed_point", "f", "p", "bf10")
+RESAMPLES, RESAMPLES_AT_ONCE = 400, 40
 CURVE_POINTS = 256
 ROUDER = (
     "Rouder, J. N., Morey, R. D., Speckman, P. L., & Province, J. M. (2012). Default Bayes factors "
@@ -77,7 +78,7 @@ class FixedPoint(TimesTest):
             table=pd.DataFrame([row]),
             anova=pd.DataFrame(list(effects.values()), pd.Index(effects, name="effect"), names),
             crossings=pd.DataFrame(crossings[chosen], times.persons.rename("person"), pairs),
-            sweep=pd.DataFrame({name: sweep[name] for name in _SWEEP_COLUMNS}),
+            sweep=pd.DataFrame({name: sweep[name] for name in SWEEP_COLUMNS}),
             densities=_average_densities(times, bandwidth[0]),
             notes=self._notes(times, crossings[chosen], sweep["p"]),
             methods=self._methods(row["bandwidth"]),
@@ -104,7 +105,7 @@ class FixedPoint(TimesTest):
         anova: dict[str, dict[str, fs.Floats]],
     ) -> dict[str, Any]:
         found = ~np.isnan(crossings)
-        complete = found.all(axis=-1)
+        complete = np.asarray(found.all(axis=-1))
         # A participant's fixed point is the mean of their crossings.
         own = _mean(crossings, found)
         mean, persons = _mean(own, found.any(axis=-1)), found.any(axis=-1).sum(axis=-1)
@@ -125,11 +126,18 @@ class FixedPoint(TimesTest):
         }
 
     def _resampled_interval(self, times: Times, bandwidth: fs.Floats) -> fs.Floats:
-        shape = (RESAMPLES, *times.rt.shape[1:])
-        picks = np.random.default_rng(self.seed).random(shape) * times.counts[..., None]
-        rt = np.take_along_axis(times.rt, picks.astype(int), axis=-1) + 0 * times.rt
-        crossings = find_crossings(Times(rt), bandwidth.repeat(RESAMPLES, axis=0), self.crossing)
-        means = pd.DataFrame(crossings[:, 0]).mean(axis=1)
+        rng, found = np.random.default_rng(self.seed), []
+        # The conditions go in an order of their own, so that their labels do not affect the draws.
+        order = np.lexsort(times.rt[0, 0].T)
+        times = Times(times.rt[:, :, order])
+        for _ in range(RESAMPLES // RESAMPLES_AT_ONCE):
+            shape = (RESAMPLES_AT_ONCE, *times.rt.shape[1:])
+            picks = (rng.random(shape) * times.counts[..., None]).astype(int)
+            rt = np.where(np.isnan(times.rt), np.nan, np.take_along_axis(times.rt, picks, axis=-1))
+            varied = np.nanmax(rt, axis=(1, 2, 3)) > np.nanmin(rt, axis=(1, 2, 3))
+            same = bandwidth.repeat(varied.sum(), axis=0)
+            found.append(find_crossings(Times(rt[varied]), same, self.crossing)[:, 0])
+        means = pd.DataFrame(np.concat(found)).mean(axis=1)
         return means.quantile([self.alpha / 2, 1 - self.alpha / 2]).to_numpy()
 
     def _conclusion(self, row: dict[str, Any]) -> str:
@@ -169,7 +177,7 @@ class FixedPoint(TimesTest):
         rule = (
             "by the rule of the fp package"
             if self.crossing == "fp"
-            else "at the sign change where the distribution functions were furthest apart"
+            else "at its sign change nearest to where any two distribution functions differed most"
         )
         corrected = "" if self.correction == "none" else " with the Greenhouse-Geisser correction"
         return (
@@ -180,10 +188,7 @@ class FixedPoint(TimesTest):
         )
 
 
-_SWEEP_COLUMNS = ("bandwidth", "n", "fixed_point", "f", "p", "bf10")
-
-
-def _mean(values: fs.Floats, used: fs.Bools) -> fs.Floats:
+def _mean(values: fs.Floats, used: Any) -> fs.Floats:
     """The mean of the used values on the last axis, NaN if there are none."""
     count = used.sum(axis=-1)
     mean: fs.Floats = np.where(used, values, 0).sum(axis=-1) / np.where(count, count, np.nan)

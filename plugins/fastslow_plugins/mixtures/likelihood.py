@@ -15,9 +15,12 @@ from fastslow_plugins.mixtures.models import TwoEnds
 
 #: A component is at least this share of the participant's spread wide, so it cannot collapse.
 LEAST_SD = 0.05
-#: Outliers are uniform over a participant's range. Without them, one very slow trial would take
+#: The least, first and greatest share of outliers. Without them, one very slow trial would take
 #: a mixture's second component for itself, and the mixture would win for the wrong reason.
 OUTLIERS = (1e-6, 0.005, 0.2)
+#: They are uniform from the fastest time to the slowest, and over at least this many spreads, so
+#: that they do not stand in for an ordinary tail.
+OUTLIER_SPAN = 50
 
 
 @attrs.frozen
@@ -40,6 +43,10 @@ class Solution:
         return float(2 * self.parameters - 2 * self.person_loglik.sum())
 
 
+def outlier_span(times: Times) -> Floats:
+    return np.maximum(times.limits[1] - times.limits[0], OUTLIER_SPAN * times.spread)
+
+
 def solve(model: TwoEnds, family: Family, shared: bool, times: Times) -> Solution:
     """Fit one data set, with weights that its participants share or that are their own."""
     counts, unit = times.counts[0], times.spread[0]
@@ -52,9 +59,9 @@ def solve(model: TwoEnds, family: Family, shared: bool, times: Times) -> Solutio
     def as_problems(array: Floats) -> Floats:
         return array[None] if shared else array[:, None]
 
-    problems = as_problems(scaled)
+    problems, spans = as_problems(scaled), as_problems(outlier_span(times)[0] / unit)
     values, loglik, converged = climb(
-        lambda which, values: _evaluate(model, family, problems[which], values),
+        lambda which, values: _evaluate(model, family, problems[which], spans[which], values),
         as_problems(start),
         as_problems(least),
         as_problems(most),
@@ -83,13 +90,12 @@ def solve(model: TwoEnds, family: Family, shared: bool, times: Times) -> Solutio
 
 
 def _evaluate(
-    model: TwoEnds, family: Family, scaled: Floats, values: Floats
+    model: TwoEnds, family: Family, scaled: Floats, span: Floats, values: Floats
 ) -> tuple[Floats, Floats, Floats]:
     size, conditions = len(family.parameters), scaled.shape[-2]
     personal = list(np.moveaxis(values[..., : 2 * size, None, None], -3, 0))
     weight, outliers = values[..., 2 * size : -1, None], values[..., -1:, None]
-    observed = ~np.isnan(scaled)
-    span = np.nanmax(scaled, (-2, -1), keepdims=True) - np.nanmin(scaled, (-2, -1), keepdims=True)
+    observed, span = ~np.isnan(scaled), span[..., None, None]
     clean, slopes = model.density(family, scaled, (personal[:size], personal[size:]), weight)
     density = (1 - outliers) * clean + outliers / span
     scores = np.stack([*slopes, (1 / span - clean) / (1 - outliers)], axis=-2)
@@ -118,7 +124,8 @@ def _starts_and_bounds(
     if shared:
         average = (places * counts).sum(axis=0) / np.maximum(counts.sum(axis=0), 1)
         places = np.broadcast_to(average, places.shape)
-    weights, fastest, slowest = _from_0_to_1(places, present.any(axis=0) if shared else present)
+    ranked = present.any(axis=0, keepdims=True) if shared else present
+    weights, fastest, slowest = _from_0_to_1(places, np.asarray(ranked))
 
     # A participant who lacks an outer condition starts from the nearest one.
     rows = np.arange(len(scaled))

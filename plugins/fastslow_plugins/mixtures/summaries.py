@@ -42,7 +42,7 @@ def rank_points(times: Times) -> Points:
         if without is not None:
             score -= without * np.vecdot(score, without)[..., None] / total
         variance = np.vecdot(score, score)[..., None] / total
-        return score / np.sqrt(np.where(variance > 1e-12, variance, np.inf))
+        return np.asarray(score / np.sqrt(np.where(variance > 1e-12, variance, np.inf)))
 
     normal = scipy.special.ndtri(np.where(observed, (_mid_ranks(pooled) + 0.5) / total, 0.5))
     location = standard(-np.exp(-TILT * normal) * observed)
