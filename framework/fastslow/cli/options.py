@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from fastslow.core.errors import FastSlowError
+from fastslow.core.errors import FastSlowError, check_choice
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from fastslow.data.trials import Trials
     from fastslow.results.result import Result
 
@@ -97,6 +99,13 @@ reading_options = group_of(
     ),
     click.option("--trim", nargs=2, type=float, metavar="LOW HIGH", help="Keep these times."),
     click.option("--sheet", help="The sheet of a workbook."),
+    click.option("--decimal", metavar="point|comma", help="The decimal mark."),
+    click.option("--dates", metavar="day-first|month-first", help="The order in dates."),
+    click.option(
+        "--timezone", help="The zone whose calendar days count, such as Europe/Amsterdam."
+    ),
+    click.option("--encoding", help="The text encoding, such as cp1252."),
+    click.option("--case", metavar="keep|merge", help="Labels that differ only in letter case."),
 )
 
 scoring_options = group_of(
@@ -137,12 +146,34 @@ output_options = group_of(
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that the user set, less those for `emit`, so that Python's defaults apply."""
-    return {
+    """The options that the user set, less those for `emit`, so that Python's defaults apply.
+
+    This also checks the names of the outputs, before any long work starts.
+    """
+    outputs = options.get("output") or ()
+    paths = [*([outputs] if isinstance(outputs, str) else outputs), options.get("report")]
+    check_outputs(paths, click.get_current_context().params)
+    if options.get("report") and Path(options["report"]).suffix.lower() != ".html":
+        raise FastSlowError(f"A report's name ends in .html, and {options['report']} does not.")
+    return dict(options.get("settings", {})) | {
         name: value
         for name, value in options.items()
-        if value not in (None, (), [], {}) and name not in ("format", "output", "report")
+        if value not in (None, (), [], {})
+        and name not in ("format", "output", "report", "settings")
     }
+
+
+def check_outputs(paths: Iterable[str | None], arguments: Mapping[str, Any]) -> None:
+    """Refuse to write over the data, or into a folder of data."""
+    sources = [
+        Path(arguments[key]).resolve() for key in ("file", "like", "chess") if arguments.get(key)
+    ]
+    for path in filter(None, paths):
+        target = Path(path).resolve()
+        if target in sources or (
+            target.suffix != ".html" and target.exists() and set(target.parents) & set(sources)
+        ):
+            raise FastSlowError(f"{path} is part of the input. Give the output another name.")
 
 
 def read(file: str, options: dict[str, Any]) -> Trials:
@@ -162,10 +193,17 @@ def emit(result: Result, options: dict[str, Any]) -> None:
 
         click.echo(to_json(result))
     else:
-        from fastslow.results.export import table_text
-
-        click.echo(table_text(result.to_frame(), options["format"]).rstrip("\n"))
-    if options["report"] and Path(options["report"]).suffix.lower() not in (".html", ".htm"):
-        raise FastSlowError(f"A report's name ends in .html, and {options['report']} does not.")
+        click.echo(result.export(options["format"]), nl=False)
     for path in filter(None, (*options["output"], options["report"])):
         result.save(path)
+
+
+def save_frame(frame: pd.DataFrame, path: str) -> None:
+    from fastslow.core.files import replacing, write_text
+    from fastslow.results.export import table_text
+
+    if check_choice("The file type", Path(path).suffix.lower(), (".csv", ".parquet")) == ".csv":
+        write_text(path, table_text(frame, "csv"))
+    else:
+        with replacing(path) as scratch:
+            frame.to_parquet(scratch, index=False)

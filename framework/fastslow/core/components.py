@@ -43,6 +43,8 @@ class Model(Component, ABC):
 
     #: The kinds of data that the model describes.
     describes: tuple[type[Data], ...] = ()
+    #: Whether it stands for one process or two, where that can be said.
+    processes: int | None = None
     #: The kinds of data on which `compare` includes the model unasked.
     default_for: tuple[type[Data], ...] = ()
 

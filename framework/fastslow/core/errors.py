@@ -38,6 +38,12 @@ def check_choice(option: str, value: object, choices: Collection[str]) -> str:
     return value
 
 
+def check_options(given: Iterable[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise FastSlowError(f"The option {name!r} does not apply here. {suggest(name, known)}")
+
+
 def check_count(option: str, value: object, least: int = 1, most: float = math.inf) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise FastSlowError(f"{option} must be a whole number of at least {least}, not {value!r}.")

@@ -33,10 +33,14 @@ def parallel_map(
     run = functools.partial(_run_task, function)
     if label is None:
         return list(_thread_map(run, tasks))
+    return with_progress((cluster_map.get() or _thread_map)(run, tasks), len(tasks), label)
+
+
+def with_progress(values: Iterable[Value], total: int, label: str) -> list[Value]:
+    """Collect values, with a bar on standard error once that has taken a second."""
     from tqdm import tqdm
 
-    values = (cluster_map.get() or _thread_map)(run, tasks)
-    return list(tqdm(values, label, len(tasks), delay=1, leave=False, unit="batch"))
+    return list(tqdm(values, label, total, delay=1, leave=False, unit="batch"))
 
 
 def _run_task(function: Callable[[Task], Value], task: Task) -> Value:

@@ -16,11 +16,22 @@ class Data(ABC):
     """A batch of data sets of one kind. A user's data are a batch of one."""
 
     ledger: Ledger
+    #: Whether its times have been split into fast and slow.
+    is_split: ClassVar[bool] = False
 
     @property
     def datasets(self) -> int:
         """The size of the batch."""
         return 1
+
+    @property
+    def seed(self) -> int | None:
+        """The seed that gave these data, if they are simulated."""
+        return self.ledger.seed
+
+    def select(self, datasets: slice, /) -> Data:
+        """Some of the batch. A kind that holds several data sets overrides this."""
+        return self
 
     @classmethod
     @abstractmethod

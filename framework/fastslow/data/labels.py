@@ -1,12 +1,13 @@
 """Labels of persons, items and conditions: always text, in a natural order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fastslow.core.arrays import Ints
+from fastslow.core.errors import DataError, suggest
 
 
 def label_text(value: object) -> str:
@@ -16,11 +17,28 @@ def label_text(value: object) -> str:
     return str(value).strip()
 
 
+def label_list(values: object) -> tuple[str, ...]:
+    """The labels of several values, or of one."""
+    several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    return tuple(label_text(value) for value in several)
+
+
+def find_labels(labels: pd.Index, wanted: object, kind: str) -> list[int]:
+    """The positions of the wanted labels."""
+    names = label_list(wanted)
+    for name in names:
+        if name not in labels:
+            raise DataError(f"There is no {kind} {name!r}. {suggest(name, labels)}")
+        if names.count(name) > 1:
+            raise DataError(f"The {kind} {name!r} is named twice.")
+    return [int(position) for position in labels.get_indexer(pd.Index(names))]
+
+
 def label_order(labels: Sequence[str] | pd.Index) -> Ints:
     """The order of the labels: by number if every one is a number, else as text."""
     text = pd.Index(labels)
     order = text.argsort()
-    numbers = np.asarray(pd.to_numeric(text[order], errors="coerce"), dtype=float)
+    numbers = np.asarray(pd.to_numeric(text[order].to_series(), errors="coerce"), dtype=float)
     return order[np.argsort(numbers, kind="stable")] if np.isfinite(numbers).all() else order
 
 

@@ -17,8 +17,10 @@ class Ledger:
     #: The file or folder that was read, and the SHA-256 of its content.
     source: str | None = None
     checksum: str | None = None
+    #: The seed that gave the data, if they are simulated.
+    seed: int | None = attrs.field(default=None, kw_only=True)
     #: What was decided on the way, in sentences.
-    notes: tuple[str, ...] = attrs.field(default=(), converter=tuple)
+    notes: tuple[str, ...] = ()
 
     @property
     def used(self) -> int:

@@ -8,7 +8,9 @@ import pandas as pd
 
 from fastslow.core.arrays import Floats, Ints
 from fastslow.data.batch import Data
+from fastslow.data.labels import find_labels
 from fastslow.data.ledger import Ledger
+from fastslow.data.scoring import Scoring
 from fastslow.data.trials import Trials
 
 CATEGORY_NAMES = ("fast wrong", "slow wrong", "slow right", "fast right")
@@ -23,6 +25,8 @@ class Responses(Data):
     `person` and `item` index `persons` and `items`, and `category` indexes `CATEGORIES`.
     """
 
+    is_split = True
+
     person: Ints
     item: Ints
     category: Ints
@@ -31,10 +35,10 @@ class Responses(Data):
     ledger: Ledger = attrs.Factory(lambda self: Ledger(len(self.item)), takes_self=True)
 
     @classmethod
-    def from_trials(cls, trials: Trials, **options: Any) -> "Responses":
-        from fastslow.data.scoring import Scoring
-
-        scored = Scoring(**options).apply(trials, by_day=False)
+    def from_trials(cls, trials: Trials, items: Any = None, **options: Any) -> "Responses":
+        scored = Scoring.from_options(options).apply(trials, by_day=False)
+        if items is not None:
+            scored = scored.on_items(find_labels(scored.labels("item"), items, "item"))
         person = scored.frame["person"].cat.remove_unused_categories().cat
         item = scored.frame["item"].cat.remove_unused_categories().cat
         return cls(
@@ -53,13 +57,14 @@ class Responses(Data):
         return matrix
 
     def to_frame(self) -> pd.DataFrame:
+        """Times are 0.5 if fast and 1.5 if slow, so `split=1` gives these responses again."""
         correct, fast = np.array(CATEGORIES, dtype=np.int8)[self.category].T
         return pd.DataFrame(
             {
                 "person": pd.Categorical.from_codes(self.person, self.persons),
                 "item": pd.Categorical.from_codes(self.item, self.items),
                 "correct": correct,
-                "fast": fast,
+                "rt": 1.5 - fast,
             }
         )
 

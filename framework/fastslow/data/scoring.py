@@ -1,23 +1,20 @@
-"""From times to fast and slow: repeats, time-outs and the split."""
+"""From times to fast and slow: which responses count, and the split."""
 
-from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import attrs
 import numpy as np
-import pandas as pd
 
-from fastslow.core.arrays import Bools, Floats, Ints
-from fastslow.core.errors import DataError, check_between, check_choice
-from fastslow.data.labels import label_text
+from fastslow.core.arrays import Floats
+from fastslow.core.errors import DataError, check_between, check_choice, check_options
+from fastslow.data.labels import label_list
+from fastslow.data.partitions import InMemory, Partitions, medians
+from fastslow.data.repeats import first_responses
+from fastslow.data.timeouts import check_deadline, pile_of_timeouts, slowest_times
 from fastslow.data.trials import Trials
 
 SPLITS = ("half-deadline", "item-median", "person-median", "grand-median")
-
-
-def _answer_labels(answers: Any) -> tuple[str, ...]:
-    single = isinstance(answers, str) or not isinstance(answers, Iterable)
-    return tuple(label_text(answer) for answer in ([answers] if single else answers))
 
 
 @attrs.frozen(kw_only=True)
@@ -28,7 +25,7 @@ class Scoring:
     split: str | float | None = None
     timeouts: str = "drop"
     repeats: str = "error"
-    exclude_answers: tuple[str, ...] = attrs.field(default=(), converter=_answer_labels)
+    exclude_answers: tuple[str, ...] = attrs.field(default=(), converter=label_list)
 
     def __attrs_post_init__(self) -> None:
         check_choice("timeouts", self.timeouts, ("drop", "wrong"))
@@ -42,85 +39,99 @@ class Scoring:
         if self.rule == "half-deadline" and self.deadline is None:
             raise DataError("The half-deadline split needs a deadline. Give deadline= too.")
 
+    @classmethod
+    def from_options(cls, options: dict[str, Any]) -> "Scoring":
+        check_options(options, attrs.fields_dict(cls))
+        return cls(**options)
+
     @property
     def rule(self) -> str | float:
         if self.split is not None:
             return self.split
         return "item-median" if self.deadline is None else "half-deadline"
 
+    def options(self) -> dict[str, Any]:
+        return {**attrs.asdict(self), "split": self.rule}
+
+    def describe_split(self) -> str:
+        if self.rule == "half-deadline":
+            return f"half the deadline of {self.deadline:g}"
+        if isinstance(self.rule, str):
+            return f"the {self.rule.replace('-', ' ')}"
+        return f"{self.rule:g}"
+
     def apply(self, trials: Trials, *, by_day: bool) -> Trials:
         """The trials that count, with a `category` column that indexes `CATEGORIES`."""
+        return self.score(InMemory(trials), by_day=by_day).gather(lambda scored: scored)[0]
+
+    def score(self, parts: Partitions, *, by_day: bool) -> Partitions:
+        parts = parts.map(partial(self._admit, by_day))
+        limit = self._time_limit(parts)
+        parts = parts.map(partial(self._time_out, limit))
+        parts = parts.map(partial(self._categorise, limit, self._thresholds(parts)))
+        self._check_split(*np.sum(parts.gather(_fast_and_all), axis=0))
+        return parts
+
+    def _admit(self, by_day: bool, trials: Trials) -> Trials:
         trials.require("item", "correct", purpose="An analysis of items")
-        trials = self.drop_answers(self.first_responses(trials, by_day=by_day))
-        trials, late = self.handle_timeouts(trials)
-        fast = (trials.rt < self.threshold(trials)) & ~late
-        self.check_split(int(fast.sum()), len(trials))
-        return categorise(trials, fast, late, f"Fast means below {self.describe_split()}.")
-
-    def first_responses(self, trials: Trials, *, by_day: bool) -> Trials:
-        """A person's first response to an item, or the first of each day.
-
-        This comes before all else: after a time-out, a second try is still a second try.
-        """
-        key = trials.codes("person").astype(np.int64) * len(trials.labels("item"))
-        key += trials.codes("item")
-        if by_day and trials.has("time") and len(trials):
-            day = days(trials)
-            key = key * (int(day.max()) + 1) + day
-        ordered = np.sort(key)
-        twice = ordered[1:][ordered[1:] == ordered[:-1]]
-        if not len(twice):
-            return trials
-        rows = np.flatnonzero(pd.Series(key).isin(twice).to_numpy())
-        if trials.has("time"):
-            rows = rows[np.argsort(trials.frame["time"].to_numpy()[rows], kind="stable")]
-        elif self.repeats == "error":
-            example = trials.frame.iloc[rows[0]]
-            raise DataError(
-                f"{len(twice):,} responses repeat an item: person {example['person']!r} answers "
-                f"item {example['item']!r} more than once. Name a time= column to use the first "
-                'of each day, or give repeats="first" (--repeats first) to keep the first row.'
-            )
-        repeated = np.zeros(len(trials), dtype=bool)
-        repeated[rows] = pd.Series(key[rows]).duplicated().to_numpy()
-        return trials.without(repeated, "repeated")
-
-    def drop_answers(self, trials: Trials) -> Trials:
+        # Repeats go first: after a time-out or a "don't know", a second try is still a second try.
+        trials = first_responses(trials, by_day=by_day, by_row=self.repeats == "first")
         if not self.exclude_answers:
             return trials
         trials.require("answer", purpose="Leaving out answers")
         given = trials.labels("answer")
-        named = given[given.str.casefold().isin([a.casefold() for a in self.exclude_answers])]
         for answer in self.exclude_answers:
-            if answer.casefold() not in named.str.casefold():
-                note = f"Nobody gave the answer {answer!r} that was to be left out."
-                trials = attrs.evolve(trials, ledger=trials.ledger.noting(note))
-        return trials.without(trials.frame["answer"].isin(named).to_numpy(), "excluded answer")
-
-    def handle_timeouts(self, trials: Trials) -> tuple[Trials, Bools]:
-        """The trials that are left, and which of them are time-outs."""
-        limit = self.deadline
-        piled = pile_of_timeouts(trials.rt, trials.frame["correct"].to_numpy())
-        if piled is not None and (limit is None or piled < limit):
-            limit = piled
-            note = f"Wrong responses pile up at the largest time, {piled:g}: they are time-outs."
-            trials = attrs.evolve(trials, ledger=trials.ledger.noting(note))
-        late = trials.rt >= (np.inf if limit is None else limit)
-        if self.deadline is not None:
-            self.check_deadline(int((trials.rt > self.deadline).sum()), len(trials))
-        if self.timeouts == "wrong":
-            return trials, late
-        return trials.without(late, "timed out"), late[~late]
-
-    def check_deadline(self, past: int, total: int) -> None:
-        if past > total / 2:
-            raise DataError(
-                f"{past / total:.0%} of the responses are past the deadline of {self.deadline:g}. "
-                "Is the deadline in seconds and the data in milliseconds? Give it in the data's "
-                "unit."
+            named = given[given.str.casefold() == answer.casefold()]
+            if named.empty:
+                trials = trials.noting(
+                    f"Nobody gave the answer {answer!r} that was to be left out."
+                )
+            trials = trials.without(
+                trials.frame["answer"].isin(named).to_numpy(), "excluded answer"
             )
+        return trials
 
-    def check_split(self, fast: int, total: int) -> None:
+    def _time_limit(self, parts: Partitions) -> float:
+        slowest = parts.gather(slowest_times)
+        largest = max(times["rt"].max() for times in slowest)
+        if self.deadline is not None and largest >= 0:
+            past, total = np.sum(parts.gather(partial(_past_and_all, self.deadline)), axis=0)
+            check_deadline(self.deadline, largest, past / total)
+        return min(self.deadline or np.inf, pile_of_timeouts(slowest) or np.inf)
+
+    def _time_out(self, limit: float, trials: Trials) -> Trials:
+        if limit == np.inf:
+            return trials
+        if limit != self.deadline:
+            note = f"Wrong responses pile up at the largest time, {limit:g}: they are time-outs."
+            trials = trials.noting(note)
+        if self.timeouts == "wrong":
+            return trials.noting("Time-outs count as slow and wrong.")
+        return trials.without(trials.rt >= limit, "timed out")
+
+    def _thresholds(self, parts: Partitions) -> Floats | float | None:
+        """One time, one for each item, or None where each person has their own."""
+        if self.rule == "item-median":
+            return medians(parts, "item")
+        if self.rule == "grand-median":
+            return float(medians(parts, None)[0])
+        if self.rule == "half-deadline" and self.deadline is not None:
+            return self.deadline / 2
+        return None if isinstance(self.rule, str) else self.rule
+
+    def _categorise(self, limit: float, threshold: Floats | float | None, trials: Trials) -> Trials:
+        if threshold is None:
+            threshold = medians(InMemory(trials), "person")[trials.codes("person")]
+        elif isinstance(threshold, np.ndarray):
+            threshold = threshold[trials.codes("item")]
+        in_time = trials.rt < limit
+        fast = (trials.rt < threshold) & in_time
+        correct = trials.frame["correct"].to_numpy().astype(bool) & in_time
+        category = correct.view(np.int8) * np.int8(2) + (correct == fast)
+        scored = Trials(trials.frame.assign(category=category), trials.ledger)
+        return scored.noting(f"Fast means below {self.describe_split()}.")
+
+    def _check_split(self, fast: int, total: int) -> None:
         if not total:
             raise DataError("No responses are left to analyse.")
         if 0 < fast < total:
@@ -135,49 +146,11 @@ class Scoring:
             f"{self.describe_split()}. {cause}"
         )
 
-    def threshold(self, trials: Trials) -> Floats | float:
-        """The time below which each response is fast."""
-        if not isinstance(self.rule, str):
-            return self.rule
-        if self.rule == "half-deadline" and self.deadline is not None:
-            return self.deadline / 2
-        if self.rule == "grand-median":
-            return float(trials.frame["rt"].median())
-        groups = trials.frame["rt"].groupby(trials.frame[self.rule.split("-")[0]], observed=True)
-        return groups.transform("median").to_numpy()
 
-    def describe_split(self) -> str:
-        if self.rule == "half-deadline":
-            return f"half the deadline of {self.deadline:g}"
-        if isinstance(self.rule, str):
-            return f"the {self.rule.replace('-', ' ')}"
-        return f"{self.rule:g}"
-
-    def options(self) -> dict[str, Any]:
-        return {**attrs.asdict(self), "split": self.rule}
+def _past_and_all(deadline: float, trials: Trials) -> tuple[int, int]:
+    return int(np.count_nonzero(trials.rt > deadline)), len(trials)
 
 
-def categorise(trials: Trials, fast: Bools, late: Bools, note: str) -> Trials:
-    correct = trials.frame["correct"].to_numpy().astype(bool) & ~late
-    category = correct.view(np.int8) * np.int8(2) + (correct == fast)
-    return Trials(trials.frame.assign(category=category), trials.ledger.noting(note))
-
-
-def days(trials: Trials) -> Ints:
-    """Each trial's calendar day, counted from the first."""
-    day: Ints = trials.frame["time"].to_numpy().astype("datetime64[D]").view(np.int64)
-    return day - int(day.min())
-
-
-def pile_of_timeouts(rt: Floats, correct: Ints) -> float | None:
-    """The largest time, if it is where time-outs were stored as wrong answers."""
-    if not len(rt):
-        return None
-    largest = float(rt.max())
-    at_largest = rt == largest
-    size = int(at_largest.sum())
-    if size < 3 or correct[at_largest].mean() > 0.1:
-        return None
-    # Coarse clocks also give ties, but then the time just below is about as common.
-    below = int((rt == rt.max(where=~at_largest, initial=-np.inf)).sum())
-    return largest if size > 2 * below or size >= 20 else None
+def _fast_and_all(trials: Trials) -> tuple[int, int]:
+    category = trials.frame["category"].to_numpy()
+    return int(np.count_nonzero((category == 0) | (category == 3))), len(trials)

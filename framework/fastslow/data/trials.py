@@ -1,8 +1,10 @@
 """Clean trials in one long format, whatever file they came from."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
+import numpy as np
 import pandas as pd
 
 from fastslow.core.arrays import Bools, Floats, Ints
@@ -59,6 +61,19 @@ class Trials(Data):
             return self
         kept = self.frame[~rows].reset_index(drop=True)
         return Trials(kept, self.ledger.without(len(self) - len(kept), reason))
+
+    def on_items(self, positions: Sequence[int] | Ints) -> "Trials":
+        """The trials of the items at these positions of `labels("item")`."""
+        item = self.frame["item"].cat.set_categories(self.labels("item")[np.sort(positions)])
+        others = item.isna().to_numpy()
+        return Trials(self.frame.assign(item=item), self.ledger).without(others, "on other items")
+
+    def noting(self, note: str) -> "Trials":
+        return Trials(self.frame, self.ledger.noting(note))
+
+    def __sizeof__(self) -> int:
+        """Tells a cluster's workers when to move trials to disk."""
+        return int(self.frame.memory_usage().sum())
 
     def to_frame(self) -> pd.DataFrame:
         return self.frame.copy()

@@ -1,5 +1,6 @@
 """Counts of the 4 x 4 response patterns on two items."""
 
+import functools
 from typing import Any
 
 import attrs
@@ -7,11 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from fastslow.core.arrays import Ints
+from fastslow.core.arrays import Bools, Floats, Ints
 from fastslow.core.errors import DataError
 from fastslow.data.batch import Data
+from fastslow.data.labels import numbered
 from fastslow.data.ledger import Ledger
+from fastslow.data.partitions import InMemory
 from fastslow.data.responses import CATEGORIES
+from fastslow.data.scoring import Scoring
 from fastslow.data.trials import Trials
 
 SIDE = len(CATEGORIES)
@@ -44,9 +48,11 @@ def _checked_counts(values: ArrayLike) -> Ints:
     return counts if counts.dtype.kind == "i" else counts.astype(np.int64)
 
 
-@attrs.frozen(eq=False, repr=False)
+@attrs.frozen(eq=False, repr=False, slots=False)
 class PairTables(Data):
     """A batch of tables. A row of `counts` has one table's cells, row by row."""
+
+    is_split = True
 
     counts: Ints = attrs.field(converter=_checked_counts)
     #: `item_1` and `item_2` of each table, where they are known.
@@ -59,11 +65,41 @@ class PairTables(Data):
     def from_trials(cls, trials: Trials, **options: Any) -> "PairTables":
         from fastslow.pairs.selection import pair_tables
 
-        return pair_tables(trials, **options)
+        selection = {
+            name: options.pop(name, None) for name in ("items", "most_played", "min_persons")
+        }
+        return pair_tables(InMemory(trials), Scoring.from_options(options), **selection)
 
     @property
     def datasets(self) -> int:
         return len(self.counts)
+
+    @functools.cached_property
+    def by_cell(self) -> Floats:
+        """The counts with cells on the first axis, where arithmetic over a batch is fastest."""
+        return np.ascontiguousarray(self.counts.T, dtype=float)
+
+    @functools.cached_property
+    def persons(self) -> Ints:
+        totals: Floats = self.by_cell.sum(axis=0)
+        return totals.astype(np.int64)
+
+    @functools.cached_property
+    def saturated_loglik(self) -> Floats:
+        """The log-likelihood of each table's own proportions."""
+        total = np.maximum(self.persons, 1.0)
+        return sum((n * np.log(np.maximum(n, 1) / total) for n in self.by_cell), 0 * total)
+
+    @functools.cached_property
+    def labels(self) -> pd.DataFrame:
+        """`pairs` as labels. Without items, table 3 is of the items 3a and 3b."""
+        if self.pairs is not None:
+            return self.pairs.astype("category")
+        number = numbered(self.datasets)
+        return pd.DataFrame({"item_1": number + "a", "item_2": number + "b"}, dtype="category")
+
+    def select(self, rows: slice | Bools) -> "PairTables":
+        return PairTables(self.counts[rows], self.labels[rows].reset_index(drop=True), self.ledger)
 
     def to_frame(self) -> pd.DataFrame:
         counts = pd.DataFrame(self.counts, columns=CELL_COLUMNS)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import attrs
 import pandas as pd
@@ -11,7 +11,7 @@ import pandas as pd
 from fastslow.core.files import PathLike
 from fastslow.core.registry import installed
 from fastslow.data.ledger import Ledger
-from fastslow.results.text import result_text
+from fastslow.results.text import MOST_ROWS, result_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,6 +27,9 @@ class Result:
     A subclass adds fields. So that it saves and loads, they hold only frames, JSON values,
     tuples and string-keyed dicts of those, and other results.
     """
+
+    #: The most rows of a table that are printed.
+    rows_shown: ClassVar[int | None] = MOST_ROWS
 
     title: str
     conclusion: str
@@ -61,6 +64,12 @@ class Result:
         from fastslow.results.plotting import plot
 
         return plot(self, figure)
+
+    def export(self, format: str) -> str:
+        """The main table as "csv", "markdown" or "latex"."""
+        from fastslow.results.export import table_text
+
+        return table_text(self.table, format)
 
     def save(self, path: PathLike) -> None:
         """Write the whole result (.json), its table (.csv, .md, .tex) or a report (.html)."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import textwrap
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -45,26 +46,47 @@ def listing(names: Iterable[object], most: int = 10) -> str:
 def shown(frame: pd.DataFrame, most: int | None = MOST_ROWS) -> pd.DataFrame:
     """The first rows of a frame as text. A named index becomes columns."""
     head = frame.iloc[:most].reset_index(drop=not any(frame.index.names))
-    return head.astype(object).map(_cell_text)
+    return head.astype(object).apply(_column_text) if len(head) else head
 
 
-def _cell_text(value: object) -> str:
-    if isinstance(value, float):
+def _column_text(column: pd.Series) -> pd.Series:
+    """Numbers share their decimals, except where small values matter, as with p."""
+    sizes = [abs(value) for value in column if isinstance(value, float) and math.isfinite(value)]
+    largest = max(sizes, default=0)
+    each_own = re.match(r"(p|bf\d*|ours|printed|value|alpha)(_|$)", str(column.name))
+    fixed = not each_own and 0.01 <= largest < 1e9
+
+    def text(value: object) -> str:
+        if not isinstance(value, float):
+            return "-" if value is None or value is pd.NA else str(value)
+        if fixed and math.isfinite(value):
+            return f"{value:z.{3 if largest < 10 else 2}f}"
         return number_text(value)
-    return "-" if value is None or value is pd.NA else str(value)
+
+    return column.map(text)
 
 
-def frame_text(frame: pd.DataFrame) -> str:
-    more = len(frame) - MOST_ROWS
-    rest = f"\n... and {more:,} more rows" if more > 0 else ""
-    return shown(frame).to_string(index=False) + rest
+def frame_text(frame: pd.DataFrame, most: int | None = MOST_ROWS) -> str:
+    """Text is aligned to the left, and numbers to the right."""
+    cells = shown(frame, most)
+    numbers = set(frame.select_dtypes("number"))
+    columns = []
+    for name, column in cells.items():
+        texts = [str(name), *column]
+        align = str.rjust if name in numbers else str.ljust
+        width = max(map(len, texts))
+        columns.append([align(text, width) for text in texts])
+    lines = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
+    if more := len(frame) - len(cells):
+        lines.append(f"... and {more:,} more rows")
+    return "\n".join(lines)
 
 
 def result_text(result: Result) -> str:
     parts = [result.title, textwrap.fill(result.conclusion, WIDTH, break_on_hyphens=False)]
     for heading, frame in result.sections().items():
         if len(frame):
-            parts.append(f"{heading}\n{frame_text(frame)}")
+            parts.append(f"{heading}\n{frame_text(frame, result.rows_shown)}")
     ledger = [str(result.ledger), *result.ledger.notes] if result.ledger else []
     notes = [
         textwrap.fill(note, WIDTH, subsequent_indent="  ") for note in (*ledger, *result.notes)

@@ -68,15 +68,21 @@ class Formula:
             if isinstance(node, ast.Name):
                 return values[node.id]
             if isinstance(node, ast.BinOp):
-                return OPERATORS[type(node.op)](build(node.left), build(node.right))
-            if isinstance(node, ast.UnaryOp):
-                return OPERATORS[type(node.op)](build(node.operand))
-            return getattr(sympy, self.functions[node.func.id])(build(node.args[0]))
+                value = OPERATORS[type(node.op)](build(node.left), build(node.right))
+            elif isinstance(node, ast.UnaryOp):
+                value = OPERATORS[type(node.op)](build(node.operand))
+            else:
+                value = getattr(sympy, self.functions[node.func.id])(build(node.args[0]))
+            # Checked at each step, so that exp(exp(exp(99))) is never worked out.
+            if value.has(sympy.zoo, sympy.nan, sympy.I) or (
+                value.is_number and not (value.is_real and abs(float(value)) <= MAX_NUMBER)
+            ):
+                raise self.source.error(
+                    f"`{ast.unparse(node)}` is not always a real number within the limit of 1e6."
+                )
+            return value
 
-        expression = build(self._tree())
-        if expression.has(sympy.zoo, sympy.oo, -sympy.oo, sympy.nan, sympy.I):
-            raise self.source.error(f"`{self.text}` is not a finite real number on every path.")
-        return expression
+        return build(self._tree())
 
     def _tree(self) -> ast.expr:
         try:

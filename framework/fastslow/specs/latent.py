@@ -25,6 +25,8 @@ class Choice:
     log_weights: tuple[Expr, ...]
     #: The option that each response category takes, or None if its path does not pass here.
     taken: tuple[int | None, ...]
+    #: The outcome that a node decides.
+    outcome: str | None = None
 
 
 @attrs.frozen(slots=False)
@@ -44,12 +46,12 @@ class Latent:
         ]
         return sympy.Mul(*factors)
 
-    def probabilities(self, values: Mapping[str, ArrayLike]) -> Floats:
+    def probabilities(self, values: Mapping[str, ArrayLike], shape: tuple[int, ...]) -> Floats:
         """The categories' probabilities on the first axis, for values that broadcast."""
         arguments = [
             np.asarray(values[symbol.name], float) for symbol in (*self.person, *self.item)
         ]
-        shape = np.broadcast_shapes(*(np.shape(value) for value in values.values()))
+        shape = np.broadcast_shapes(shape, *(np.shape(value) for value in values.values()))
         result = np.ones((len(CATEGORIES), *shape))
         for choice, function in zip(self.choices, self._functions, strict=True):
             weights = np.array([np.broadcast_to(w, shape) for w in function(*arguments)], float)
@@ -89,7 +91,7 @@ def latent_form(spec: Spec) -> Latent:
                 response[node.outcome] if own == logit else None
                 for own, response in zip(logits, responses, strict=True)
             )
-            choices.append(Choice((sympy.Integer(0), logit), taken))
+            choices.append(Choice((sympy.Integer(0), logit), taken, node.outcome))
     return Latent(
         tuple(values[name] for name in spec.person),
         tuple(values[name] for name in spec.item),

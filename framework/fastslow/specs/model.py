@@ -11,16 +11,22 @@ from numpy.typing import ArrayLike
 
 from fastslow.core.arrays import Floats
 from fastslow.core.components import Model
-from fastslow.core.errors import FastSlowError, PluginError
+from fastslow.core.errors import FastSlowError, PluginError, check_count
 from fastslow.core.files import PathLike
 from fastslow.core.registry import Registry, installed
 from fastslow.data.batch import Data, Scenario
 from fastslow.data.responses import Responses
 from fastslow.pairs.tables import PairTables
+from fastslow.simulation.population import Population
+from fastslow.specs.cache import cached_design
+from fastslow.specs.loglinear import LogLinear
 from fastslow.specs.spec import Spec, read_spec
 
 if TYPE_CHECKING:
     from fastslow.specs.latent import Latent
+
+#: A table of this many items has 4,096 cells.
+MAX_ITEMS = 6
 
 
 @attrs.frozen
@@ -31,7 +37,11 @@ class SpecModel(Model):
     default_for: tuple[type[Data], ...] = ()
     name: str = attrs.Factory(lambda self: self.spec.name, takes_self=True)
     title: str = attrs.Factory(lambda self: self.spec.title, takes_self=True)
+    processes: int | None = attrs.Factory(lambda self: self.spec.processes, takes_self=True)
     describes = (PairTables, Responses)
+
+    def option_names(self) -> tuple[str, ...]:
+        return ()
 
     @property
     def latent(self) -> Latent:
@@ -40,12 +50,18 @@ class SpecModel(Model):
 
         return latent_form(self.spec)
 
-    def probabilities(self, values: Mapping[str, ArrayLike]) -> Floats:
-        """P(category) on the first axis, for person and item parameters that broadcast."""
-        return self.latent.probabilities(values)
+    def design(self, items: int = 2) -> LogLinear:
+        """The log-linear model that the spec implies for the response patterns on these items."""
+        return cached_design(self.spec, check_count("items", items, 1, MAX_ITEMS))
+
+    def probabilities(self, values: Mapping[str, ArrayLike], shape: tuple[int, ...] = ()) -> Floats:
+        """P(category) on the first axis, for parameters that broadcast (to `shape`)."""
+        return self.latent.probabilities(values, shape)
 
     def simulate(self, scenario: Scenario, rng: np.random.Generator, replicates: int = 1) -> Data:
-        raise FastSlowError("not yet")
+        if not isinstance(scenario, Population):
+            raise FastSlowError(f"{self.name} simulates pairs, tests and logs, not this design.")
+        return scenario.generate(self, rng, replicates)
 
 
 def load_spec(

@@ -1,0 +1,75 @@
+"""Adds up cell keys, in memory that follows the cells that occur."""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from fastslow.core.arrays import Ints
+from fastslow.core.errors import DataError
+from fastslow.data.repeats import sort_with_order
+
+#: The most possible keys for which a plain array of counters is used.
+MAX_DENSE = 1 << 25
+BUFFER = 1 << 22
+MAX_CELLS = 100_000_000
+
+
+@attrs.frozen
+class Counts:
+    """Distinct keys in order, and how often each occurred."""
+
+    keys: Ints
+    counts: Ints
+
+    @classmethod
+    def merge(cls, parts: Sequence["Counts"]) -> "Counts":
+        if len(parts) == 1:
+            return parts[0]
+        order, keys = sort_with_order(np.concatenate([part.keys for part in parts]))
+        starts = run_starts(keys)
+        if len(starts) > MAX_CELLS:
+            raise DataError(
+                f"The pairs fill more than the limit of {MAX_CELLS:,} cells. Choose fewer items "
+                "with most_played=."
+            )
+        counts = np.concatenate([part.counts for part in parts])[order]
+        return cls(keys[starts], np.add.reduceat(counts, starts, dtype=np.int32))
+
+
+def run_starts(values: Ints) -> Ints:
+    """Where each run of equal values starts."""
+    return np.flatnonzero(np.r_[len(values) > 0, values[1:] != values[:-1]])
+
+
+class Tally:
+    """Counts keys below `size`, of which about `expected` will be added."""
+
+    def __init__(self, size: int, expected: int) -> None:
+        dense = size <= min(MAX_DENSE, 16 * expected)
+        self.counters = np.zeros(size, dtype=np.int32) if dense else None
+        self.waiting: list[Ints] = []
+        self.waiting_size = 0
+        self.done = Counts(np.zeros(0, dtype=np.int64), np.zeros(0, dtype=np.int32))
+
+    def add(self, keys: Ints) -> None:
+        if self.counters is None:
+            self.waiting.append(keys)
+            self.waiting_size += len(keys)
+            if self.waiting_size > max(BUFFER, len(self.done.keys)):
+                self.result()
+        elif len(self.counters) < len(keys):
+            self.counters += np.bincount(keys, minlength=len(self.counters))
+        else:
+            np.add.at(self.counters, keys, np.int32(1))
+
+    def result(self) -> Counts:
+        if self.counters is not None:
+            keys = np.flatnonzero(self.counters != 0)
+            return Counts(keys, self.counters[keys])
+        if self.waiting:
+            keys = np.sort(np.concatenate(self.waiting))
+            starts = run_starts(keys)
+            new = Counts(keys[starts], np.diff(starts, append=len(keys)).astype(np.int32))
+            self.done, self.waiting, self.waiting_size = Counts.merge([self.done, new]), [], 0
+        return self.done

@@ -1,0 +1,1 @@
+"""Simulated pair tables, tests and practice logs, from any spec."""

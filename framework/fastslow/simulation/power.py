@@ -1,0 +1,96 @@
+"""The result of a power analysis."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import TYPE_CHECKING
+
+import attrs
+import pandas as pd
+
+from fastslow.results.result import Drawer, Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+#: The settings that say how much data a design collects.
+SIZES = ("persons", "participants", "items", "trials", "days", "per_day")
+
+
+@attrs.frozen(kw_only=True, eq=False, repr=False)
+class Power(Result):
+    """`table` has a row for each true model, design, test and outcome."""
+
+    rows_shown = None
+
+    #: The settings that the grid varies.
+    varied: tuple[str, ...]
+
+    def smallest(self, target: float | None = None) -> pd.DataFrame:
+        """For each outcome, the design with the least data that reaches the wanted rate."""
+        return smallest_designs(self.table, self.varied, target or self.options["target"])
+
+    def sections(self) -> dict[str, pd.DataFrame]:
+        rates = self.table.assign(
+            cell=[
+                f"{r:.2f} ({e:.2f})"
+                for r, e in zip(self.table["rate"], self.table["error"], strict=True)
+            ]
+        )
+        sizes, others = split_settings(self.varied)
+        rates["size"] = _describe(rates, sizes) if sizes else "rate"
+        rows = ["truth", *others, "test", "outcome"]
+        wide = rates.pivot_table("cell", rows, "size", "first", sort=False)
+        heading = f"The smallest design that reaches {self.options['target']:.0%}"
+        return {
+            "Rates, with Monte Carlo errors": wide.rename_axis(columns=None).reset_index(),
+            heading: self.smallest().drop(columns=["count", "answered", "replicates"])
+            if sizes
+            else pd.DataFrame(),
+        }
+
+    def figures(self) -> dict[str, Drawer]:
+        return {"curves": partial(_draw, self)}
+
+
+def split_settings(varied: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    return [name for name in varied if name in SIZES], [
+        name for name in varied if name not in SIZES
+    ]
+
+
+def smallest_designs(table: pd.DataFrame, varied: tuple[str, ...], target: float) -> pd.DataFrame:
+    sizes, others = split_settings(varied)
+    reached = table[table["rate"] >= target]
+    amount = reached[[size for size in sizes if table[size].dtype.kind in "if"]].prod(axis=1)
+    ordered = reached.loc[amount.sort_values(kind="stable").index]
+    first = ordered.drop_duplicates(["truth", *others, "test", "outcome"])
+    return first.sort_index().reset_index(drop=True)
+
+
+def _describe(rows: pd.DataFrame, names: list[str]) -> list[str]:
+    return [", ".join(f"{name}={row[name]}" for name in names) for _, row in rows.iterrows()]
+
+
+def _draw(power: Power, figure: Figure) -> None:
+    sizes, others = split_settings(power.varied)
+    across, *rest = (*sizes, *others, "replicates")
+    table = power.table.assign(line=power.table["outcome"])
+    if rest[:-1]:
+        table["line"] += "; " + pd.Series(_describe(table, rest[:-1]), index=table.index)
+    panels = table.groupby(["truth", "test"], sort=False)
+    columns = min(table["test"].nunique(), 4)
+    rows = math.ceil(panels.ngroups / columns)
+    figure.set_size_inches(max(3 * columns, 5), 2.8 * rows)
+    for place, ((truth, test), panel) in enumerate(panels, start=1):
+        axes = figure.add_subplot(rows, columns, place, title=f"{test}, when {truth} is true")
+        for (name, line), marker in zip(
+            panel.groupby("line", sort=False), "os^Dv<>" * 99, strict=False
+        ):
+            axes.errorbar(
+                line[across], line["rate"], line["error"], marker=marker, ms=4, label=name
+            )
+        axes.axhline(power.options["target"], color="0.7", linestyle=":")
+        axes.set(xlabel=across, ylabel="Rate", ylim=(-0.03, 1.03))
+        axes.legend(fontsize=7)

@@ -1,0 +1,46 @@
+"""The likelihood-ratio test between models whose nesting is derived from their specs."""
+
+from collections.abc import Sequence
+
+import attrs
+
+import fastslow as fs
+from fastslow_plugins.pairs.goodness import table_fits
+from fastslow_plugins.pairs.pvalues import PValues
+from fastslow_plugins.pairs.ratios import table_ratios
+
+
+@attrs.frozen(kw_only=True)
+class LikelihoodRatio(PValues, fs.Test):
+    name = "likelihood-ratio"
+    title = "Likelihood ratios of nested models"
+    accepts = (fs.Responses, fs.PairTables)
+    needs_fits = True
+
+    def run(self, data: fs.Data, fits: Sequence[fs.Fit] = ()) -> fs.Evidence:
+        if isinstance(data, fs.PairTables):
+            table = table_ratios(table_fits(self, fits), self)
+        else:
+            from fastslow_plugins.wholetests.ratios import likelihood_ratios
+
+            table = likelihood_ratios(fits, self.seed)
+        worse = table[table["p"] < self.alpha]
+        if table.empty:
+            conclusion = "None of these models lies in another, so there is no ratio to test."
+        elif data.datasets > 1 or worse.empty:
+            conclusion = (
+                f"The smaller model is rejected at {self.alpha:g} in {len(worse):,} of "
+                f"{table['p'].count():,} tests."
+            )
+        else:
+            findings = [
+                f"{model} fits worse than {fs.listing(rows['against'])}"
+                for model, rows in worse.groupby("model", sort=False)
+            ]
+            conclusion = f"At the {self.alpha:g} level, {'; '.join(findings)}."
+        return fs.Evidence(
+            title=self.title,
+            conclusion=conclusion,
+            table=table,
+            methods="Each model was tested against every larger model that contains it.",
+        )

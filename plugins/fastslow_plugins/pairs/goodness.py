@@ -1,0 +1,65 @@
+"""Goodness of fit on pair tables."""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+import pandas as pd
+
+import fastslow as fs
+from fastslow_plugins.pairs.fibre import Statistic
+from fastslow_plugins.pairs.pvalues import PValues
+
+
+def table_fits(test: fs.Test, fits: Sequence[fs.Fit]) -> list[fs.TableFit]:
+    found = [fit for fit in fits if isinstance(fit, fs.TableFit)]
+    if not fits or len(found) < len(fits):
+        raise fs.FastSlowError(f"The {test.name} test needs fits with expected counts (TableFit).")
+    return found
+
+
+@attrs.frozen(kw_only=True)
+class Pearson(PValues, fs.Test):
+    name = "pearson"
+    title = "Pearson's goodness of fit"
+    accepts = (fs.PairTables,)
+    needs_fits = True
+
+    def statistic(self, fit: fs.TableFit) -> tuple[Statistic, fs.Floats]:
+        return fs.pearson_statistic, fit.chi2
+
+    def run(self, data: fs.Data, fits: Sequence[fs.Fit] = ()) -> fs.Evidence:
+        parts = [self.p_values(f, *self.statistic(f), f.df) for f in table_fits(self, fits)]
+        names = pd.Index([fit.model.name for fit in fits])
+        table = pd.concat(parts, ignore_index=True)
+        models = np.repeat(np.arange(len(fits)), data.datasets)
+        table.insert(0, "model", pd.Series(pd.Categorical.from_codes(models, names)))
+        rejections = [
+            f"{name} is rejected on {(part['p'] < self.alpha).sum():,} of the "
+            f"{part['p'].count():,} tables that can test it"
+            if data.datasets > 1
+            else f"{name} {_outcome(part['p'].iloc[0], self.alpha)}"
+            for name, part in zip(names, parts, strict=True)
+        ]
+        return fs.Evidence(
+            title=self.title,
+            conclusion=f"At the {self.alpha:g} level, {fs.listing(rejections)}.",
+            table=table,
+            methods=f"{self.title} was computed on each table of response patterns.",
+            references=(fs.COOMANS,),
+        )
+
+
+@attrs.frozen(kw_only=True)
+class G2(Pearson):
+    name = "g2"
+    title = "Likelihood-ratio goodness of fit (G2)"
+
+    def statistic(self, fit: fs.TableFit) -> tuple[Statistic, fs.Floats]:
+        return fs.g2_statistic, fit.g2
+
+
+def _outcome(p: float, alpha: float) -> str:
+    if np.isnan(p):
+        return "cannot be tested"
+    return f"is {'' if p < alpha else 'not '}rejected ({fs.p_text(p)})"

@@ -1,0 +1,109 @@
+"""Gives each table the p-value that is valid for it."""
+
+import functools
+
+import attrs
+import numpy as np
+import pandas as pd
+import scipy
+
+import fastslow as fs
+from fastslow_plugins.pairs.fibre import MAX_TERMS, Fibres, Statistic, sampled_p, summed_p
+from fastslow_plugins.pairs.layout import layout_of
+from fastslow_plugins.pairs.support import supports_of
+
+METHODS = pd.Index(["none", "asymptotic", "exact", "monte-carlo"])
+NONE, ASYMPTOTIC, EXACT, MONTE_CARLO = range(len(METHODS))
+#: Chi-squared is trusted when every cell that can vary expects at least this many.
+ENOUGH = 5
+TABLES_PER_TASK = 128
+
+
+@attrs.frozen(kw_only=True)
+class PValues:
+    """The options that the tests on tables share."""
+
+    p: str = "auto"
+    #: The level that sampling has to be fine enough for.
+    alpha: float = 0.05
+    seed: int = 0
+
+    def __attrs_post_init__(self) -> None:
+        fs.check_choice("p", self.p, ("auto", "asymptotic", "exact"))
+        fs.check_between("alpha", self.alpha, 0, 1)
+        fs.check_count("seed", self.seed, least=0)
+
+    def p_values(
+        self, null: fs.TableFit, statistic: Statistic, observed: fs.Floats, df: fs.Ints
+    ) -> pd.DataFrame:
+        """For each table, the chance under the null model of a statistic at least as large."""
+        testable = (df > 0) & (null.status != fs.Status.NOT_CONVERGED) & ~np.isnan(observed)
+        p = np.where(testable, scipy.special.chdtrc(np.maximum(df, 1), observed), np.nan)
+        method = np.where(testable, ASYMPTOTIC, NONE)
+        error = np.full(len(p), np.nan)
+        if self.p == "exact" and null.design is None:
+            raise fs.FastSlowError(f"Fits by the {null.estimator} estimator have no exact p.")
+        if self.p != "asymptotic" and null.design is not None:
+            sparse = _is_sparse(null, null.design) if self.p == "auto" else True
+            if len(rows := np.flatnonzero(testable & sparse)):
+                found = self._exact(null, null.design, rows, statistic, observed)
+                p[rows], error[rows], method[rows] = found
+        return pd.DataFrame(
+            {
+                "statistic": observed,
+                "df": df,
+                "p": p,
+                "p_method": pd.Categorical.from_codes(method, METHODS),
+                "p_error": error,
+            }
+        )
+
+    def _exact(
+        self,
+        null: fs.TableFit,
+        design: fs.LogLinear,
+        rows: fs.Ints,
+        statistic: Statistic,
+        observed: fs.Floats,
+    ) -> fs.Floats:
+        # A spec treats its two items alike, so a table and its transpose are done as one.
+        counts, expected = null.data.counts[rows], null.expected[rows]
+        swap = np.arange(counts.shape[1]).reshape(len(fs.CATEGORIES), -1).T.ravel()
+        difference = counts[:, swap] - counts
+        flip = difference[np.arange(len(rows)), (difference != 0).argmax(axis=1)] < 0
+        counts[flip], expected[flip] = counts[flip][:, swap], expected[flip][:, swap]
+        _, first, inverse = np.unique(counts, axis=0, return_index=True, return_inverse=True)
+        tasks = [
+            (counts[part].astype(float), expected[part], observed[rows[part]])
+            for part in np.split(first, range(TABLES_PER_TASK, len(first), TABLES_PER_TASK))
+        ]
+        work = functools.partial(_exact_task, design, statistic, self.alpha, self.seed)
+        found = fs.parallel_map(work, tasks, f"Exact p-values, {null.model.name}")
+        return np.concatenate(found, axis=1)[:, inverse.ravel()]
+
+
+def _is_sparse(fit: fs.TableFit, design: fs.LogLinear) -> fs.Bools:
+    supports = supports_of(design)
+    expected = fit.expected.T[layout_of(design).cells]
+    movable = supports.movable.take(supports.of(expected), axis=1)
+    return np.logical_or.reduce(movable & (expected < ENOUGH - 1e-6))  # type: ignore[no-any-return]
+
+
+def _exact_task(
+    design: fs.LogLinear,
+    statistic: Statistic,
+    alpha: float,
+    seed: int,
+    task: tuple[fs.Floats, fs.Floats, fs.Floats],
+) -> fs.Floats:
+    """Rows of p, its error and its method."""
+    counts, expected, observed = task
+    fibres = Fibres.of(design, counts, expected)
+    found = np.full((3, len(counts)), np.nan)
+    summable = (fibres.free.sum(axis=1) == 1) & (fibres.line()[2] <= MAX_TERMS)
+    found[2] = np.where(summable, EXACT, MONTE_CARLO)
+    if summable.any():
+        found[0, summable] = summed_p(fibres, np.flatnonzero(summable), statistic, observed)
+    for table in np.flatnonzero(~summable).tolist():
+        found[:2, table] = sampled_p(fibres, table, statistic, observed[table], alpha, seed)
+    return found

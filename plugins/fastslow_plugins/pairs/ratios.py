@@ -1,0 +1,38 @@
+"""Likelihood ratios between the models that nest on a pair table."""
+
+import functools
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+import fastslow as fs
+from fastslow_plugins.pairs.fitting import fit_tables
+from fastslow_plugins.pairs.layout import layout_of
+from fastslow_plugins.pairs.pvalues import PValues
+from fastslow_plugins.pairs.support import supports_of
+
+COLUMNS = ["model", "against", "statistic", "df", "p", "p_method", "p_error"]
+
+
+def table_ratios(fits: Sequence[fs.TableFit], options: PValues) -> pd.DataFrame:
+    """A row for each table and each model that lies in another."""
+    parts = []
+    for small, large in itertools.permutations(fits, 2):
+        if not (small.design and large.design and isinstance(large.model, fs.SpecModel)):
+            continue
+        if small.design.df <= large.design.df or not small.design.lies_in(large.design):
+            continue
+        # Both models' df are counted on the smaller model's support.
+        supports = supports_of(large.design)
+        df = small.df - supports.df[supports.of(small.expected.T[layout_of(large.design).cells])]
+        observed = np.maximum(small.g2 - large.g2, 0)
+        observed[large.status == fs.Status.NOT_CONVERGED] = np.nan
+        part = options.p_values(small, functools.partial(_ratio, large.model), observed, df)
+        parts.append(part.assign(model=small.model.name, against=large.model.name)[COLUMNS])
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=COLUMNS)
+
+
+def _ratio(large: fs.SpecModel, counts: fs.Floats, expected: fs.Floats) -> fs.Floats:
+    return fs.g2_statistic(counts, expected) - fit_tables(large, fs.PairTables(counts.T)).g2
