@@ -28,6 +28,7 @@ SAVED_AS = {
     "spaces": lambda text: text.replace(",", "   "),
     "padded": lambda text: text.replace(",", " , ").replace(" 15-3 ", ' "15-3"'),
     "title": lambda text: 'Item data, "final\n# rt in ms\n\n' + text,
+    "columns in a comment": lambda text: "# columns: id,item,resp,rt\n" + text,
     "blank rows": lambda text: text.replace("\nZ", "\n\n,,,\nZ") + ",,,\n",
     "remarks": lambda text: text.replace("\nZ", "\n  \n# break\nZ"),
     "trailing separators": lambda text: text.replace("\n", ",\n").replace("rt,", "rt"),

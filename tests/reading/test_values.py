@@ -114,6 +114,12 @@ def test_a_date_and_a_clock_column_are_joined(read):
     assert trials.frame["time"].tolist() == pd.to_datetime(MORNING).tolist()
 
 
+def test_a_workbooks_midnight_does_not_cut_the_later_times(frame, tmp_path):
+    times = pd.date_range("2024-01-02", periods=4, freq="5h")
+    frame.assign(time=times).to_excel(tmp_path / "book.xlsx")
+    assert fs.read_trials(tmp_path / "book.xlsx").frame["time"].tolist() == times.tolist()
+
+
 def test_durations_are_not_dates(read):
     assert not read(column("time", [1.5, 2300])).has("time")
     with pytest.raises(fs.DataError, match="if these are response times"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import re
 import unicodedata
@@ -10,6 +11,7 @@ from typing import Any
 
 import attrs
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -120,15 +122,7 @@ def as_text(values: Any) -> Any:
 
 def to_arrow(values: Any) -> Any:
     """A list, series or Arrow array as an Arrow array of a plain type. Mixed kinds become text."""
-    try:
-        is_arrow = isinstance(values, pa.Array | pa.ChunkedArray)
-        array = values if is_arrow else pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, ValueError):
-        import pandas as pd
-
-        gaps = pd.Series(values, dtype=object).isna()
-        texts = [None if gap else label_text(x) for x, gap in zip(values, gaps, strict=True)]
-        return pa.array([x and x.encode(errors="replace") for x in texts], pa.string())
+    array = values if isinstance(values, pa.Array | pa.ChunkedArray) else _from_python(values)
     kind = array.type
     if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
         return as_text(whole(array))
@@ -137,10 +131,24 @@ def to_arrow(values: Any) -> Any:
     return array
 
 
+def _from_python(values: Any) -> Any:
+    with contextlib.suppress(pa.ArrowException, OverflowError, TypeError, ValueError):
+        array = pa.array(values, from_pandas=True)
+        # After a first plain date, Arrow would cut the time of day from the others.
+        if not pa.types.is_date(array.type) and not isinstance(array.type, pa.BaseExtensionType):
+            return array
+    gaps = pd.Series(values, dtype=object).isna()
+    texts = [None if gap else label_text(x) for x, gap in zip(values, gaps, strict=True)]
+    return pa.array([text and text.encode(errors="replace") for text in texts], pa.string())
+
+
 def stack(parts: Sequence[Cells]) -> Cells:
     """Columns one below the other."""
     arrays = [whole(part.values) for part in parts]
     kinds = {array.type for array in arrays if array.null_count < len(array)} or {pa.string()}
+    if len(kinds) > 1 and all(pa.types.is_int64(k) or pa.types.is_float64(k) for k in kinds):
+        with contextlib.suppress(pa.ArrowInvalid):  # Too long a number stays exact as text.
+            arrays, kinds = [array.cast(pa.float64()) for array in arrays], {pa.float64()}
     if len(kinds) > 1:
         arrays, kinds = [as_text(array) for array in arrays], {pa.string()}
     kind = kinds.pop()

@@ -14,7 +14,6 @@ from fastslow.core.errors import DataError
 from fastslow.reading.names import HeaderFinder
 from fastslow.reading.table import Table
 
-SEPARATORS = ",;\t| "
 #: In order of preference. Other code pages cannot be told apart by a few labels.
 ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]
 #: How far down the header may be.
@@ -44,6 +43,11 @@ def split_line(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
+def _separators_in(line: str) -> list[str]:
+    """Spaces come last, because they also part the words of a name."""
+    return [mark for mark in ",;\t|" if mark in line] or [" " if " " in line.strip() else ","]
+
+
 def is_remark(line: str) -> bool:
     """Whether a line is a comment, a code fence or Excel's hint at the separator."""
     return line.lstrip(' "').startswith(("#", "```", "sep="))
@@ -59,16 +63,9 @@ class DelimitedTable(Table):
                 f"{source} is not text in a known encoding. Save it as CSV in UTF-8, or give "
                 "its encoding= (--encoding), such as utf-16-le."
             )
-        found = {}
-        for mark in SEPARATORS:
-            found[mark] = finder.find([split_line(line, mark) for line in head[:5]])
-            if found[mark][0][:2] >= (True, 3):
-                break
-        else:
-            found = {m: finder.find([split_line(line, m) for line in head]) for m in SEPARATORS}
-        # Spaces also part the words of a title, so they must name more roles to win.
-        self.separator = max(found, key=lambda m: (*found[m][0][:2], m != " " and found[m][0][2]))
-        self._above = found[self.separator][1]
+        readings = [(at, mark) for at, line in enumerate(head) for mark in _separators_in(line)]
+        _, best = finder.find(split_line(head[at], mark) for at, mark in readings)
+        self._above, self.separator = readings[best]
         self._content = content
         self._lines: list[int] | None = None
         super().__init__(source, split_line(head[self._above], self.separator))
@@ -86,10 +83,12 @@ class DelimitedTable(Table):
         content, quoted = self._content, b'"' in self._content
         if self.separator == " " or (quoted and f'{self.separator} "'.encode() in content):
             return None
+        tail = content[-100:]
+        end = len(content) - len(tail) + len(tail.rstrip(b"\r\n"))
         wanted = [str(at) for at in positions]
         try:
             table = pyarrow.csv.read_csv(
-                pa.BufferReader(content),
+                pa.BufferReader(pa.py_buffer(content)[:end]),
                 pyarrow.csv.ReadOptions(
                     skip_rows=self._above + 1,
                     column_names=[str(at) for at in range(len(self.names))],
@@ -107,7 +106,7 @@ class DelimitedTable(Table):
         except pa.ArrowInvalid:
             return None
         # A stray quote would swallow the lines below it.
-        if quoted and self._above + 1 + len(table) != _count_lines(content):
+        if quoted and self._above + 1 + len(table) != _count_lines(content, end):
             return None
         return list(table.columns)
 
@@ -162,8 +161,8 @@ class DelimitedTable(Table):
             ) from error
 
 
-def _count_lines(content: bytes) -> int:
-    ends = content.count(b"\n")
+def _count_lines(content: bytes, end: int) -> int:
+    breaks = content.count(b"\n", 0, end)
     if b"\r" in content:
-        ends += content.count(b"\r") - content.count(b"\r\n")
-    return ends + (not content.endswith((b"\n", b"\r")))
+        breaks += content.count(b"\r", 0, end) - content.count(b"\r\n", 0, end)
+    return breaks + 1

@@ -139,6 +139,6 @@ def spss_table(path: Path) -> Table:
 
     try:
         frame, _ = pyreadstat.read_sav(str(path))
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError) as error:
+    except Exception as error:  # Its errors have no common base, and not all are public.
         raise DataError(f"{path} cannot be read as an SPSS file: {error}.") from error
     return frame_table(frame, str(path))

@@ -42,7 +42,7 @@ def lay_out(
     extra: Sequence[str],
     is_piece: bool,
 ) -> Layout:
-    wide = find_wide(table, named)
+    wide = None if "rt" in unwanted else find_wide(table, named, "correct" not in unwanted)
     options = _options(table, named, unwanted, wide)
     if "rt" not in options and not wide:
         raise DataError(_no_times(table))

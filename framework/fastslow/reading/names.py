@@ -71,6 +71,8 @@ def wide_patterns(role: str, names: Sequence[str]) -> list[str]:
     found = []
     for word in _WIDE[role]:
         near = [name for name in names if word in name.lower()]
+        if len(near) < 2:
+            continue
         joined = [f"{word}{mark}{ITEM}" for mark in "_. -"]
         joined += [f"{ITEM}{mark}{word}" for mark in "_ -"]
         found += [pattern for pattern in joined if len(matching(pattern, near)) > 1]
@@ -104,13 +106,14 @@ class HeaderFinder:
             return bool(candidates(role, names) or (role in _WIDE and wide_patterns(role, names)))
         return bool(matching(name, names)) if ITEM in name else key(name) in map(key, names)
 
-    def find(self, rows: Sequence[Sequence[Any]]) -> tuple[tuple[bool, int, int], int]:
+    def find(self, rows: Iterable[Sequence[Any]]) -> tuple[tuple[bool, int, int], int]:
         """How good the best row is, and its position. A tie goes to the fuller, earlier row."""
         best, position = (False, 0, 0), 0
         for number, row in enumerate(rows):
             score = (*self.score(row), sum(cell not in ("", None) for cell in row))
             if score > best:
                 best, position = score, number
-            if best[0] and best[1] > 2:
+            # A comment may list the columns too, so the search goes on below one.
+            if score >= (True, 2) and not str(row[0]).startswith("#"):
                 break
         return best, position

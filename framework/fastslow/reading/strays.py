@@ -15,7 +15,8 @@ _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average", "media
 def data_rows(table: Table, fetched: Mapping[str, Cells]) -> Ints:
     columns = list(fetched.values())
     blank = _blank(columns)
-    if blank.any():  # The other columns tell a blank row from a missing response.
+    if blank.any() and len(columns) < len(table.names):
+        # The other columns tell a blank row from a missing response.
         unique = [at for at, name in enumerate(table.names) if table.matches(name) == [at]]
         blank &= _blank(table.columns(unique))
     headers = _headers(columns)

@@ -35,7 +35,7 @@ class Wide:
         return {**long, "item": labelled(np.tile(range(width), rows), self.items, "item", source)}
 
 
-def find_wide(table: Table, named: Mapping[str, str]) -> Wide | None:
+def find_wide(table: Table, named: Mapping[str, str], scored: bool) -> Wide | None:
     """The layout that the named patterns give or, where no column holds all times, usual ones."""
     patterns = {role: name for role, name in named.items() if ITEM in name}
     is_long = any(role in named or candidates(role, table.names) for role in ("rt", "item"))
@@ -50,11 +50,11 @@ def find_wide(table: Table, named: Mapping[str, str]) -> Wide | None:
         raise DataError(f"A wide file needs a pattern for rt, such as 'RT{ITEM}', and no item=.")
     times = _columns(table, "rt", patterns["rt"], table.names)
     others = [name for name in table.names if name not in times.values()]
-    if "correct" not in named:
+    if scored and "correct" not in named:
         usual = [*wide_patterns("correct", others), ITEM]
         fitting = [p for p in usual if len(_shared(times, matching(p, others))) > 1]
         patterns |= _only(table, "correct", [p for p in fitting if p != ITEM] or fitting)
-    if "correct" not in patterns and "rt" not in named:
+    if scored and "correct" not in patterns and "rt" not in named:
         return None
     found = {role: _columns(table, role, p, others) for role, p in patterns.items() if role != "rt"}
     return _pair(table, patterns, {"rt": times, **found})
