@@ -90,9 +90,8 @@ def test_a_mixture_study_with_a_named_figure(study, tmp_path):
     times.to_csv(tmp_path / "times.csv", index=False)
     direct = fs.mixture(tmp_path / "times.csv", bandwidth=40.5)
     name = list(direct.figures())[-1]
-    text = (
-        f"data: times.csv\nanalysis: mixture\noptions: {{bandwidth: 40.5}}\nfigures:\n  {name}: a.svg"
-    )
+    text = "data: times.csv\nanalysis: mixture\noptions: {bandwidth: 40.5}\n"
+    text += f"figures:\n  {name}: a.svg"
     assert str(fs.run_study(study(text))) == str(direct)
     assert "<svg" in (tmp_path / "a.svg").read_text()
 

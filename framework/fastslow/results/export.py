@@ -52,7 +52,7 @@ def _each_distinct(column: pd.Series, convert: Callable[[pd.Series], list[str]])
     if column.dtype == object:  # Its values may not be hashable, and 1 would equal True.
         return pa.array(convert(column), pa.large_string())
     codes, values = pd.factorize(column, use_na_sentinel=False)
-    return pa.array(convert(pd.Series(values)), pa.large_string()).take(codes)
+    return pa.array(convert(pd.Series(values, name=column.name)), pa.large_string()).take(codes)
 
 
 def _rows(columns: list[Any], start: str, between: str, end: str) -> str:

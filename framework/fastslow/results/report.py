@@ -14,7 +14,7 @@ import pandas as pd
 
 from fastslow.results.export import flat, is_numeric
 from fastslow.results.result import Drawer, Result
-from fastslow.results.text import MOST_ROWS, shown
+from fastslow.results.text import shown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,7 +34,7 @@ class ShownTable:
     more: int
 
     @classmethod
-    def of(cls, heading: str, frame: pd.DataFrame, most: int) -> ShownTable:
+    def of(cls, heading: str, frame: pd.DataFrame, most: int | None) -> ShownTable:
         head = flat(frame.iloc[:most])
         numeric = [is_numeric(column) for _, column in head.items()]
         rows = shown(head, None).to_numpy().tolist()
@@ -42,7 +42,9 @@ class ShownTable:
 
 
 def notebook_html(result: Result) -> str:
-    return _template("notebook.html").render(result=result, tables=_tables(result, MOST_ROWS))
+    return _template("notebook.html").render(
+        result=result, tables=_tables(result, result.rows_shown)
+    )
 
 
 def report_html(result: Result) -> str:
@@ -79,7 +81,7 @@ def _figure(name: str, drawer: Drawer) -> dict[str, Any]:
     }
 
 
-def _tables(result: Result, most: int) -> list[ShownTable]:
+def _tables(result: Result, most: int | None) -> list[ShownTable]:
     sections = result.sections().items()
     return [ShownTable.of(heading, frame, most) for heading, frame in sections if len(frame)]
 
