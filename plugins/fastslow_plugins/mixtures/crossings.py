@@ -91,10 +91,12 @@ def _at_least_cost(values: fs.Floats, costs: fs.Floats, owners: fs.Ints, count: 
 def _closest(density: fs.Floats, difference: fs.Floats, present: fs.Bools) -> fs.Floats:
     """The fp package's rule: the grid point with the smallest non-zero absolute difference,
     between the earliest steepest rise of any density and the latest steepest fall."""
-    slope = np.diff(density, axis=-1)
+    # Rounding sends exact ties to the earliest point, in any unit of time.
+    slope = np.diff(density / density.max(axis=(1, 2), keepdims=True)).round(12)
+    distance = np.abs(difference).round(14)
     rise = np.where(present, slope.argmax(axis=-1), FP_POINTS).min(axis=-1)[:, None, None]
     fall = np.where(present, slope.argmin(axis=-1), 0).max(axis=-1)[:, None, None]
     points = np.arange(FP_POINTS)
-    allowed = (rise <= points) & (points <= fall) & (np.abs(difference) > ROUNDING)
-    closest = np.where(allowed, np.abs(difference), np.inf).argmin(axis=-1)
+    allowed = (rise <= points) & (points <= fall) & (distance > ROUNDING)
+    closest = np.where(allowed, distance, np.inf).argmin(axis=-1)
     return np.where(allowed.any(axis=-1), closest, np.nan)

@@ -205,7 +205,8 @@ def _d_prime(times: Times) -> fs.Floats:
     variance = np.maximum(np.vecdot(rt, rt) - counts * mean**2, 0) / (counts - 1)
     mean += times.rt[..., 0]
     present = times.counts > 1
-    level = np.nan_to_num(_mean((mean - _mean(mean, present)[..., None]).mT, present.mT))
+    place = mean + 1e-6 * np.sqrt(variance)  # Equal means go by spread, and not by label.
+    level = np.nan_to_num(_mean((place - _mean(place, present)[..., None]).mT, present.mT))
     outer = np.argsort(level, axis=-1)[:, None, [0, -1]]
     gap = np.diff(np.take_along_axis(mean, outer, axis=-1))[..., 0]
     sd = np.sqrt(np.take_along_axis(variance, outer, axis=-1).mean(axis=-1))
