@@ -153,6 +153,11 @@ def test_a_slip_in_letter_case_is_not_a_new_condition(read):
     assert len(read(text, case="keep").labels("condition")) == 2
 
 
+def test_a_label_that_once_has_a_decimal_point_is_not_a_new_item(read):
+    with pytest.raises(fs.DataError, match=r"line 5.*'7.0' differs"):
+        read("item,rt\n7,1\n7,2\n7,3\n7.0,4\n")
+
+
 def test_an_answer_may_be_missing(read):
     trials = read(column("answer", ["0.0", "", "12.0"]))
     assert (len(trials), list(trials.labels("answer"))) == (3, ["0", "12"])

@@ -52,7 +52,8 @@ def read_labels(
 def _settle_case(cells: Cells, role: str, counts: Any, case: str | None, notes: list[str]) -> Any:
     """Where texts differ only in case: 'Speed' is a slip, but 'a' and 'A' may be two items."""
     texts = cells.distinct[1]
-    folded = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(texts, "NFKC")), ".")
+    folded = pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))
+    folded = pc.replace_substring_regex(folded, r"\.0?$", "")  # Also 7.0 beside 7.
     if folded.equals(texts) or len(folded.filter(counts > 0).unique()) == len(
         texts.filter(counts > 0).unique()
     ):
@@ -67,7 +68,7 @@ def _settle_case(cells: Cells, role: str, counts: Any, case: str | None, notes: 
     rare = role in ("condition", "group") or found["count"] < usual["count"] / 2
     cells.reject(
         cells.spread(differs & rare),
-        f"the {role} '{{value}}' differs from another only in letter case or a full stop. Give "
+        f"the {role} '{{value}}' differs from another only in case or by '.' or '.0'. Give "
         "case= (--case merge) if they are the same, or --case keep if they are not.",
     )
     notes.append(f"Some {role}s differ only in letter case, and are kept apart (see --case).")
