@@ -108,7 +108,7 @@ def power(
                         alpha=alpha,
                     )
                 )
-    with using(scheduler):
+    with using(scheduler, registry):
         counts = parallel_map(Batch.count, batches, "Replicates")
 
     table = _rates(labels, counts, replicates, pooled=design == "log")

@@ -66,7 +66,7 @@ def survey(
         rows = _rows(tables, fitting, test)
         return rows, summarise(rows, p_by_model(rows, rule, p == "exact"), alpha, fdr)
 
-    with using(scheduler) as client:
+    with using(scheduler, registry) as client:
         source = _source(data, given, client)
         splits = []
         if isinstance(source, Data):

@@ -152,6 +152,11 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     """
     outputs = options.get("output") or ()
     paths = [*([outputs] if isinstance(outputs, str) else outputs), options.get("report")]
+    if not isinstance(outputs, str):
+        from fastslow.results.output import check_output
+
+        for path in outputs:
+            check_output(path)
     check_outputs(paths, click.get_current_context().params)
     if options.get("report") and Path(options["report"]).suffix.lower() != ".html":
         raise FastSlowError(f"A report's name ends in .html, and {options['report']} does not.")

@@ -1,5 +1,6 @@
 """Sends labelled work to a Dask cluster for the length of an analysis."""
 
+import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -8,11 +9,11 @@ from typing import Any
 
 from fastslow.core.errors import FastSlowError
 from fastslow.core.parallel import cluster_map
-from fastslow.core.registry import installed
+from fastslow.core.registry import Registry
 
 
 @contextmanager
-def using(scheduler: Any) -> Iterator[Any]:
+def using(scheduler: Any, registry: Registry) -> Iterator[Any]:
     """The client for a scheduler's address, or the client given. None stays in this process."""
     if scheduler is None:
         yield None
@@ -30,14 +31,18 @@ def using(scheduler: Any) -> Iterator[Any]:
                 client = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
             except (OSError, ValueError, TypeError) as error:
                 raise FastSlowError(f"Cannot reach the scheduler {scheduler}: {error}") from error
-        stack.enter_context(_plugins_sent_along())
+        stack.enter_context(_plugins_sent_along(registry))
         stack.callback(cluster_map.reset, cluster_map.set(partial(_map, client)))
         yield client
 
 
 def _map(client: Any, function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
-    # Tasks travel with the graph and are not scattered, so a lost worker's can be run again.
-    futures = [client.submit(_call, partial(function, task), pure=False) for task in tasks]
+    import cloudpickle
+
+    # Dask would pickle a plugin's classes by name, so tasks are pickled here. They travel with
+    # the graph and are not scattered, so that those of a lost worker can be run again.
+    packed = (cloudpickle.dumps(partial(function, task)) for task in tasks)
+    futures = [client.submit(_call, task, pure=False) for task in packed]
     try:
         for future in futures:
             yield future.result()
@@ -45,16 +50,16 @@ def _map(client: Any, function: Callable[[Any], Any], tasks: Sequence[Any]) -> I
         client.cancel(futures)
 
 
-def _call(task: Callable[[], Any]) -> Any:
-    return task()
+def _call(task: bytes) -> Any:
+    return pickle.loads(task)()
 
 
 @contextmanager
-def _plugins_sent_along() -> Iterator[None]:
+def _plugins_sent_along(registry: Registry) -> Iterator[None]:
     """Pickle the code of outside plugins with their tasks: workers need not have them."""
     import cloudpickle
 
-    names = {type(entry.component).__module__.partition(".")[0] for entry in installed().entries}
+    names = {type(entry.component).__module__.partition(".")[0] for entry in registry.entries}
     names -= {"fastslow", "fastslow_plugins", *cloudpickle.list_registry_pickle_by_value()}
     modules = [sys.modules[name] for name in names if name in sys.modules]
     with ExitStack() as stack:

@@ -82,23 +82,31 @@ class PrintedTable:
         return (np.flatnonzero(ours.sum(axis=1) > 1) + 1).tolist()
 
     def translation(self, model: SpecModel) -> Floats:
-        """The matrix from the printed log alphas to ours that suits the most ratios of cells."""
+        """The matrix from the printed log alphas to ours under which the most cells agree."""
         design, printed = model.design(), self.cells(model)
-        rows = [
-            (design.exponents[a] - design.exponents[b], powers)
-            for a, b in itertools.combinations(range(CELLS), 2)
-            if design.classes[a] == design.classes[b]
-            and (powers := _powers(sympy.cancel(printed[a] / printed[b]), self.alphas))
+        ours, theirs = [], []
+        for a, b in itertools.combinations(range(CELLS), 2):
+            if design.classes[a] == design.classes[b] and (
+                powers := _powers(sympy.cancel(printed[a] / printed[b]), self.alphas)
+            ):
+                ours.append(design.exponents[a] - design.exponents[b])
+                theirs.append(powers)
+        size = len(design.contrasts)
+        subsets = itertools.combinations(range(len(ours)), size) if size else ()
+        candidates = [np.zeros((size, len(self.alphas)))] + [
+            np.linalg.pinv(np.take(ours, subset, axis=0)) @ np.take(theirs, subset, axis=0)
+            for subset in itertools.islice(subsets, 5000)
         ]
-        best, size = np.zeros((len(design.contrasts), len(self.alphas))), len(design.contrasts)
-        if rows and size:
-            ours, theirs = (np.array(side) for side in zip(*rows, strict=True))
-            subsets = itertools.islice(itertools.combinations(range(len(rows)), size), 5000)
-            candidates = [np.linalg.pinv(ours[list(s)]) @ theirs[list(s)] for s in subsets]
-            best = max(
-                [best, *candidates], key=lambda m: np.isclose(ours @ m, theirs).all(axis=1).sum()
-            )
-        return best
+        point = np.random.default_rng(0).normal(size=len(self.alphas))
+        values = dict(zip(self.alphas, np.exp(point), strict=True))
+        shares = [float(c.subs(dict.fromkeys(c.free_symbols, 1) | values)) for c in printed]
+
+        def agreeing(matrix: Floats) -> int:
+            weight = np.exp(design.offset + design.exponents @ matrix @ point)
+            total = np.bincount(design.classes, weight)[design.classes]
+            return int(np.isclose(weight / total, shares).sum())
+
+        return max(candidates, key=agreeing)
 
 
 def printed_tables() -> list[PrintedTable]:

@@ -39,9 +39,7 @@ def save(result: Result, path: PathLike) -> None:
 
         write_text(path, to_json(result) + "\n")
     elif suffix in TABLE_FORMATS:
-        from fastslow.results.export import table_text
-
-        write_text(path, table_text(result.to_frame(), TABLE_FORMATS[suffix]))
+        write_text(path, result.export(TABLE_FORMATS[suffix]))
     elif suffix in REPORT_SUFFIXES:
         from fastslow.results.report import report_html
 
