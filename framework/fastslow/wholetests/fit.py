@@ -128,7 +128,7 @@ class WholeFit(Fit, ABC):
         notes = list(self.notes)
         for name, row in zip(self.model.spec.item, self.estimates, strict=True):
             for lacking, what in (
-                (np.isinf(row), "is infinite: the responses all go one way"),
+                (np.isinf(row), "is infinite, as when the responses all go one way"),
                 (np.isnan(row), "cannot be estimated from these data"),
             ):
                 if lacking.any():

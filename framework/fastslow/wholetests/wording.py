@@ -50,6 +50,7 @@ class Findings:
             *self._difficulties(difficulty),
             *self._abilities(None if ability == difficulty else ability),
             *self._ranking(),
+            *self._rival(difficulty),
         ]
         return " ".join(sentences)
 
@@ -125,6 +126,14 @@ class Findings:
                 f"({100 - 100 * self.alpha:g}% interval {best['low']:.2f} to {best['high']:.2f})."
             )
 
+    def _rival(self, difficulty: Any) -> Iterator[str]:
+        allowed_for = any(own.has_discriminations for own in self.structures.values())
+        if self._rejects(difficulty) and not allowed_for:
+            yield (
+                "Items that differ in discrimination can mimic a difference in difficulty; to rule "
+                "that out, add marginal fits of cim-2pl and tree-2pl."
+            )
+
     def _ranking(self) -> Iterator[str]:
         ranked = self.table.dropna(subset="rank")
         for _, rivals in ranked.groupby("likelihood", sort=False):
@@ -158,13 +167,6 @@ def notes(responses: Responses, fits: Sequence[Fit], differences: pd.DataFrame) 
             "so the items' differences are relative to their mean."
         )
     yield from _unconnected(responses)
-    structures = [structure(fit.model) for fit in whole]
-    splits = any(own.splits_difficulty or own.splits_ability for own in structures)
-    if splits and not any(own.has_discriminations for own in structures):
-        yield (
-            "These models take all items to discriminate equally. Items that do not can mimic two "
-            "processes: compare marginal fits of models with discriminations too."
-        )
 
 
 def _unconnected(responses: Responses) -> Iterator[str]:

@@ -8,10 +8,14 @@ from fastslow_plugins.wholetests.likelihood import Evaluation, Likelihood
 
 #: Converged when the next step promises less log-likelihood than this.
 TOLERANCE = 1e-4
+#: The same for a spec with a kink, whose gradient jumps whenever the kink passes a grid point.
+KINKED_TOLERANCE = 2e-3
 #: A step may lose this much, because each point is evaluated on a grid of its own.
 GRID_NOISE = 2e-3
 LONGEST_STEP = 1.5
 STEPS_PER_ROUND = 12
+#: How many rounds may gain nothing before the climb is given up.
+MAX_STALLS = 3
 
 
 @attrs.frozen(eq=False)
@@ -21,6 +25,7 @@ class Summit:
     #: The parameters that were neither held nor stopped by a limit.
     free: fs.Bools
     converged: bool
+    steps_left: int
 
 
 def invert(information: fs.Floats) -> tuple[fs.Floats, fs.Floats | None]:
@@ -41,17 +46,21 @@ def climb(
 ) -> Summit:
     """Maximise over the parameters that are not held, keeping their sizes within the limits."""
     at = likelihood.evaluate(x)
+    tolerance = TOLERANCE if likelihood.smooth else KINKED_TOLERANCE
+    stalls = 0
     while True:
         information = likelihood.information(at.x, at.grid)
         free = ~held & ~((np.abs(at.x) >= limit) & (at.x * at.gradient > 0))
         inverse, upwards = invert(information[np.ix_(free, free)])
         gradient = at.gradient[free]
-        if gradient @ inverse @ gradient < 2 * TOLERANCE:
+        if gradient @ inverse @ gradient < 2 * tolerance:
             # A variance of zero is always level ground, but it may be a saddle.
             beyond = None if upwards is None else _search(likelihood, at, free, upwards / 4, limit)
-            if beyond is None or beyond.loglik < at.loglik + TOLERANCE:
-                return Summit(at, information, free, True)
+            if beyond is None or beyond.loglik < at.loglik + tolerance:
+                return Summit(at, information, free, True, iterations)
             at = beyond
+        if not iterations or stalls == MAX_STALLS:
+            return Summit(at, information, free, False, iterations)
         start = at
         for _ in range(min(STEPS_PER_ROUND, iterations)):
             iterations -= 1
@@ -63,10 +72,9 @@ def climb(
             inverse, at = bfgs(inverse, moved, fall), reached
             gradient = at.gradient[free]
             stopped = (np.abs(at.x) >= limit)[free].any()
-            if stopped or gradient @ inverse @ gradient < TOLERANCE / 2:
+            if stopped or gradient @ inverse @ gradient < tolerance / 2:
                 break
-        if at is start:
-            return Summit(at, information, free, False)
+        stalls = MAX_STALLS if at is start else stalls + (at.loglik < start.loglik + tolerance / 10)
 
 
 def _search(

@@ -26,6 +26,8 @@ class Posterior:
     weights: list[fs.Floats] = attrs.Factory(list)
     #: What the grid needs, summed over persons, for the derivatives by the Cholesky factor.
     tally: fs.Floats = attrs.Factory(lambda: np.zeros(0))
+    #: The number of persons for whom the grid is too coarse to be trusted.
+    strained: int = 0
     #: For each factor, polynomials at its points; and their covariances for each two factors.
     features: list[fs.Floats] = attrs.Factory(list)
     covariances: dict[tuple[int, int], fs.Floats] = attrs.Factory(dict)
@@ -37,7 +39,7 @@ def step_size(variance: float, information: float) -> float:
 
 def reach(fineness: float) -> float:
     """How many standard deviations a grid spans on each side."""
-    return 3 + 2 * fineness
+    return min(3 + 2 * fineness, 8)
 
 
 def feature_covariance(weights: fs.Floats, features: fs.Floats) -> fs.Floats:
@@ -52,6 +54,8 @@ class Grid:
 
     z: fs.Floats
     cholesky: fs.Floats
+    #: The order that `integrate` needs for `moments`.
+    order_of_moments = 1
 
     @classmethod
     def around(
@@ -96,6 +100,11 @@ class Grid:
         )
         covariances = {(0, 0): feature_covariance(weights, features)}
         return Posterior(loglik, [weights], features=[features], covariances=covariances)
+
+    def moments(self, posterior: Posterior) -> fs.Floats:
+        """The person parameters' posterior means and variances."""
+        weights, theta = posterior.weights[0], self.points[0].T
+        return np.array([weights @ theta, weights @ theta**2 - (weights @ theta) ** 2])
 
     def cholesky_gradient(self, tally: object, slopes: Callable[[], fs.Floats]) -> fs.Floats:
         """The log-likelihood's derivatives by the Cholesky factor, which moves the points."""

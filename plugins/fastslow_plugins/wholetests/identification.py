@@ -15,6 +15,16 @@ STEEPEST = 8.0
 
 
 @attrs.frozen(eq=False)
+class Factoring:
+    """A likelihood that is a product of functions of one variable each."""
+
+    #: Each variable as a weighted sum of the person parameters. Mostly it is just one of them.
+    mixing: fs.Floats
+    #: The variable of each term.
+    factors: tuple[int, ...]
+
+
+@attrs.frozen(eq=False)
 class Identification:
     #: For each item parameter, a value at which it does nothing special: 0, or 1 for a factor.
     neutral: fs.Floats
@@ -24,6 +34,7 @@ class Identification:
     unit_scale: fs.Bools
     #: The entries of the covariance's Cholesky factor that are estimated. The others are 0.
     free: fs.Bools
+    factoring: Factoring | None
 
     @property
     def population_parameters(self) -> int:
@@ -46,7 +57,8 @@ def identify(model: fs.SpecModel) -> Identification:
         )
     theta = probe(dimensions)
     neutral = _neutral(terms, theta, count)
-    by_item, by_person = scores(terms, theta, neutral + np.linspace(0.1, 0.4, count))
+    generic = neutral + np.linspace(0.1, 0.4, count)
+    by_item, by_person = scores(terms, theta, generic)
     if not (np.isfinite(by_item).all() and np.isfinite(by_person).all()):
         raise fs.FastSlowError(
             f"{model.name} is not defined for every value of a normal person parameter. "
@@ -72,7 +84,8 @@ def identify(model: fs.SpecModel) -> Identification:
     for d in reversed(range(dimensions)):
         unit_scale[d] = absorbed(d, d, basis)
         basis = np.vstack([basis, by_person[d] * np.resize(theta[d], by_person.shape[1])])
-    return Identification(neutral, _limits(terms, theta, neutral), unit_scale, free)
+    limits, factoring = _limits(terms, theta, neutral), _factoring(terms, theta, generic)
+    return Identification(neutral, limits, unit_scale, free, factoring)
 
 
 def scores(
@@ -95,19 +108,34 @@ def rank(rows: fs.Floats) -> int:
 
 
 def _slopes(terms: tuple[Term, ...], theta: fs.Floats, values: fs.Floats) -> fs.Floats:
-    """The steepest slope of each term in each of its person parameters, for columns of values."""
-    return np.vstack(
-        [np.abs(term.evaluate("person", theta, values)).max(axis=(1, 3)) for term in terms]
-    )
+    """How steep each term is in each of its person parameters, by column of values and point."""
+    return np.vstack([np.abs(term.evaluate("person", theta, values)).max(axis=1) for term in terms])
+
+
+def _factoring(terms: tuple[Term, ...], theta: fs.Floats, values: fs.Floats) -> Factoring | None:
+    """A factoring, if each term depends on one sum of person parameters, and no sum on others."""
+    own: list[tuple[float, ...]] = []
+    for term in terms:
+        slopes = np.zeros((len(theta), 2 * len(term.choice.log_weights) * theta.shape[1]))
+        derivatives = term.evaluate("person", theta, np.column_stack([values, values**2 + 0.3]))
+        slopes[term.persons] = derivatives.reshape(-1, slopes.shape[1])
+        if rank(slopes) > 1 or not term.smooth:
+            return None
+        steepest = slopes[:, np.abs(slopes).sum(axis=0).argmax()]
+        own.append(tuple((steepest / steepest[term.persons[0]]).round(10)) if term.persons else ())
+    axes = sorted(set(own) - {()}, reverse=True)
+    if len(axes) != len(theta):
+        return None
+    return Factoring(np.array(axes), tuple(axes.index(axis) if axis else 0 for axis in own))
 
 
 def _neutral(terms: tuple[Term, ...], theta: fs.Floats, count: int) -> fs.Floats:
     values = np.ones((count, 1))
-    at_one = _slopes(terms, theta, values)
+    at_one = _slopes(terms, theta, values).max(axis=2)
     for parameter in range(count):
         values[parameter] = 0
         defined = all(np.isfinite(term.evaluate("item", theta, values)).all() for term in terms)
-        if not (defined and (_slopes(terms, theta, values) >= at_one / 10).all()):
+        if not (defined and (_slopes(terms, theta, values).max(axis=2) >= at_one / 10).all()):
             values[parameter] = 1
     return values[:, 0]
 
@@ -118,7 +146,7 @@ def _limits(terms: tuple[Term, ...], theta: fs.Floats, neutral: fs.Floats) -> fs
     for parameter in range(len(neutral)):
         values = np.repeat(neutral[:, None], len(sizes), axis=1)
         values[parameter] = sizes
-        slopes = _slopes(terms, theta, values)
+        slopes = _slopes(terms, theta, values).min(axis=2)
         steep = ((slopes >= STEEPEST) & (slopes > 2 * slopes[:, :1])).any(axis=0)
         if steep.any():
             limits[parameter] = sizes[steep.argmax()]

@@ -1,4 +1,4 @@
-"""The factored integral, for specs in which each choice depends on one person parameter.
+"""The factored integral, for specs in which each choice depends on one person variable.
 
 A person's likelihood is then f1(x) f2(y) f3(z), and its sum over a lattice against the normal
 density is a few matrix products. That density turns into a ridge between the lattice's points as
@@ -6,7 +6,6 @@ a correlation nears 1. So the lattice blurs the density just enough to resolve i
 the likelihood by the same amount, which leaves their integral as it was.
 """
 
-import functools
 import math
 
 import attrs
@@ -15,7 +14,6 @@ import numpy as np
 import fastslow as fs
 from fastslow_plugins.wholetests.grid import (
     DEGREE,
-    PRIOR_STEP,
     Posterior,
     feature_covariance,
     reach,
@@ -25,6 +23,10 @@ from fastslow_plugins.wholetests.grid import (
 #: The finest step, in standard deviations of the narrowest likelihood. Blur does the rest.
 FINEST_STEP = 0.55
 MAX_POINTS = 1_200_000
+#: How many points on each side sharpening uses.
+REACH = 8
+#: Sharpening fails where a log-likelihood changes by more than this in one step.
+STEEPEST = 1.5
 #: Keeps products of tiny numbers away from underflow, which is slow.
 LOG_TINY = -150.0
 
@@ -45,63 +47,88 @@ class Axis:
         return (self.values / self.step) ** np.arange(DEGREE + 1)[:, None]
 
 
-@functools.lru_cache(maxsize=64)
-def _roughness(points: int) -> tuple[fs.Floats, fs.Floats]:
-    """Eigenvalues and eigenvectors of -1/2 times the second derivative, by finite differences."""
-    frequency = np.pi * np.arange(points) / points
-    difference = 4 * np.sin(frequency / 2) ** 2
-    # A short series stays local, so a likelihood's peak does not ring into its tails.
-    values = np.sum([difference**k / (k * k * math.comb(2 * k, k)) for k in range(1, 8)], axis=0)
-    cosines = np.cos(np.outer(np.arange(points) + 0.5, frequency))
-    return values, cosines / np.linalg.norm(cosines, axis=0)
+def _sharpener(points: int, blur: float) -> fs.Floats:
+    """The matrix that undoes a normal blur, whose variance is given in squared steps.
+
+    It is exp(-blur/2 * second derivative) as a short series in second differences. Being short,
+    it is local, so that a likelihood's peak does not ring into its tails.
+    """
+    exponent = [blur / (k * k * math.comb(2 * k, k)) for k in range(1, REACH + 1)]
+    series, power, kernel = [1.0], np.ones(1), np.ones(1)
+    for n in range(1, REACH + 1):
+        series.append(sum(k * exponent[k - 1] * series[n - k] for k in range(1, n + 1)) / n)
+        power = np.convolve(power, [-1, 2, -1])
+        kernel = np.concatenate([[0], kernel, [0]]) + series[n] * power
+    matrix, columns = np.zeros((points, points)), np.arange(points)[:, None]
+    rows = np.clip(columns + np.arange(-REACH, REACH + 1), 0, points - 1)
+    np.add.at(matrix, (rows, columns), kernel)
+    return matrix
+
+
+def _strained(logliks: fs.Floats, weights: fs.Floats) -> int:
+    """How many persons have their posterior far down a likelihood's flank: outliers."""
+    mass = np.abs(weights)
+    slopes = np.abs((np.gradient(logliks, axis=1) * mass).sum(axis=1))
+    return int((slopes > STEEPEST * mass.sum(axis=1)).sum())
 
 
 def _axis(
-    variance: float, conditional: float, information: float, fineness: float, most: float
+    variance: float, conditional: float, plain: float, finest: float, fineness: float
 ) -> Axis:
-    """An axis for a parameter with this variance, and this variance given the earlier ones."""
-    half_width = reach(fineness) * math.sqrt(variance)
-    plain = step_size(conditional, information) / fineness
-    step = max(plain, FINEST_STEP / math.sqrt(information) / fineness, 2 * half_width / most)
-    # The least variance that this step resolves.
-    resolved = conditional if step == plain else (step * fineness / PRIOR_STEP) ** 2 * 1.17
-    blur = min(max(resolved - conditional, 0), 1.5 * step**2)
+    """An axis for a variable with this variance, and this variance given the earlier ones.
+
+    The `plain` step would resolve it without blur, and is used unless it is below the `finest`.
+    """
+    step = max(plain, finest) / fineness
+    blur = 0.0 if plain >= finest else max(min(finest**2 - conditional, 1.5 * step**2), 0)
     count = math.ceil(reach(fineness) * math.sqrt(variance + blur) / step) + (2 if blur else 0)
     values = step * np.arange(-count, count + 1.0)
-    if not blur:
-        return Axis(values, step, 0, None)
-    roughness, cosines = _roughness(len(values))
-    return Axis(values, step, blur, (cosines * np.exp(roughness * blur / step**2)) @ cosines.T)
+    return Axis(values, step, blur, _sharpener(len(values), blur / step**2) if blur else None)
 
 
 @attrs.frozen(eq=False)
 class Lattice:
-    """A product grid in the person parameters, with one factor of the likelihood on each axis."""
+    """A product grid with one factor of the likelihood on each axis."""
 
     axes: list[Axis]
     cholesky: fs.Floats
+    #: Each axis as a weighted sum of the person parameters.
+    mixing: fs.Floats
     precision: fs.Floats = attrs.field(init=False)
     #: The blurred density times the volume of a cell, with three axes.
     density: fs.Floats = attrs.field(init=False)
 
     @classmethod
-    def around(cls, cholesky: fs.Floats, information: fs.Floats, fineness: float) -> "Lattice":
-        """A lattice that resolves the posterior of a person with this much information."""
-        covariance = cholesky @ cholesky.T
-        most = min(MAX_POINTS ** (1 / len(cholesky)), 600) * fineness
+    def around(
+        cls,
+        cholesky: fs.Floats,
+        mixing: fs.Floats,
+        information: fs.Floats,
+        fineness: float,
+        caution: float,
+    ) -> "Lattice":
+        """A lattice that resolves the posterior of a person with this much information.
+
+        More `caution` gives the blurred axes shorter steps, and so less blur.
+        """
+        covariance = mixing @ cholesky @ cholesky.T @ mixing.T
+        most = min(MAX_POINTS ** (1 / len(cholesky)), 600)
         axes = []
         for d in range(len(cholesky)):
-            shared = covariance[d, :d]
+            variance, shared = covariance[d, d], covariance[d, :d]
             explained = shared @ np.linalg.solve(covariance[:d, :d], shared)
-            conditional = max(covariance[d, d] - explained, 1e-12)
-            axes.append(_axis(covariance[d, d], conditional, information[d], fineness, most))
+            conditional = max(variance - explained, 1e-12)
+            plain = step_size(conditional, information[d])
+            finest = max(FINEST_STEP / math.sqrt(information[d]), 10 * math.sqrt(variance) / most)
+            axes.append(_axis(variance, conditional, plain, finest / caution, fineness))
             covariance[d, d] += axes[-1].blur
-        return cls(axes, cholesky)
+        return cls(axes, cholesky, mixing)
 
     @precision.default
     def _precision(self) -> fs.Floats:
         blur = np.diag([axis.blur for axis in self.axes])
-        return np.linalg.inv(self.cholesky @ self.cholesky.T + blur)
+        root = self.mixing @ self.cholesky
+        return np.linalg.inv(root @ root.T + blur)
 
     @density.default
     def _density(self) -> fs.Floats:
@@ -118,8 +145,12 @@ class Lattice:
     @property
     def points(self) -> list[fs.Floats]:
         """For each factor, the values of all person parameters at its points."""
-        unit = np.eye(len(self.axes))
-        return [np.outer(unit[d], axis.values) for d, axis in enumerate(self.axes)]
+        unmixing = np.linalg.inv(self.mixing)
+        return [np.outer(unmixing[:, d], axis.values) for d, axis in enumerate(self.axes)]
+
+    @property
+    def blurred(self) -> bool:
+        return any(axis.blur for axis in self.axes)
 
     @property
     def width(self) -> int:
@@ -138,10 +169,10 @@ class Lattice:
         over_third = (third @ density.T).reshape(persons, *self.density.shape[:2])
         rest_of_first = (over_third @ second[:, :, None])[:, :, 0]
         total = np.einsum("nq,nq->n", rest_of_first, first)
-        # Sharpening can take a wild outlier below zero; the check on a finer lattice shows it.
+        # Sharpening can take an outlier below zero. It is then counted as strained.
         total = np.maximum(np.abs(total), 1e-300)
         loglik = np.log(total) + np.hstack(peaks).sum(axis=1)
-        if order == 0:
+        if order == 0 and not self.blurred:
             return Posterior(loglik)
 
         plane = np.einsum("np,nq->npq", first, second).reshape(persons, -1)
@@ -151,10 +182,17 @@ class Lattice:
             for axis, curve, rest in zip(self.axes, curves, rests, strict=True)
         ]
         tally = plane.T @ (third * (counts / total)[:, None])
-        if order == 1:
-            return Posterior(loglik, weights, tally)
+        strained = sum(
+            _strained(own, mass)
+            for axis, own, mass in zip(self.axes, logliks, weights, strict=True)
+            if axis.blur
+        )
+        if order < 2:
+            return Posterior(loglik, weights, tally, strained)
         features = [axis.powers[1:] for axis in self.axes]
-        return Posterior(loglik, weights, tally, features, self._covariances(curves, weights))
+        return Posterior(
+            loglik, weights, tally, strained, features, self._covariances(curves, weights)
+        )
 
     def _covariances(
         self, curves: list[fs.Floats], weights: list[fs.Floats]
@@ -179,6 +217,23 @@ class Lattice:
                 covariances[d, e] = pair[:, 1:, 1:] - pair[:, 1:, :1] * pair[:, :1, 1:]
         return covariances
 
+    @property
+    def order_of_moments(self) -> int:
+        """The order that `integrate` needs for `moments`. Only mixed axes need covariances."""
+        return 1 if np.count_nonzero(self.mixing) == len(self.axes) else 2
+
+    def moments(self, posterior: Posterior) -> fs.Floats:
+        """The person parameters' posterior means and variances."""
+        means, variances = np.zeros((2, len(posterior.loglik), len(self.axes)))
+        for weights, points in zip(posterior.weights, self.points, strict=True):
+            means += weights @ points.T
+            variances += weights @ points.T**2 - (weights @ points.T) ** 2
+        steps = np.linalg.inv(self.mixing).T * [[axis.step] for axis in self.axes]
+        for (d, e), covariance in posterior.covariances.items():
+            if d != e:
+                variances += 2 * np.outer(covariance[:, 0, 0], steps[d] * steps[e])
+        return np.array([means, variances])
+
     def cholesky_gradient(self, tally: fs.Floats, slopes: object) -> fs.Floats:
         """The log-likelihood's derivatives by the Cholesky factor. The lattice stays put."""
         mass = (tally.reshape(self.density.shape) * self.density).reshape(
@@ -189,5 +244,5 @@ class Lattice:
         unit = np.eye(len(self.axes), dtype=int)
         squares = np.array([[mass[tuple(d + e)] for e in unit] for d in unit])
         by_covariance = self.precision @ squares @ self.precision - mass.flat[0] * self.precision
-        gradient: fs.Floats = by_covariance @ self.cholesky
+        gradient: fs.Floats = self.mixing.T @ by_covariance @ self.mixing @ self.cholesky
         return gradient

@@ -10,12 +10,17 @@ import fastslow as fs
 from fastslow_plugins.wholetests.grid import Grid, Posterior
 from fastslow_plugins.wholetests.identification import identify
 from fastslow_plugins.wholetests.lattice import Lattice
+from fastslow_plugins.wholetests.missing_information import missing_information
 from fastslow_plugins.wholetests.patterns import Patterns, blocks, sum_blocks
 from fastslow_plugins.wholetests.terms import Table, terms_of
 
 #: The numbers that a block of persons may hold in one array.
 BLOCK = 250_000
 NUDGE = 1e-5
+#: The ever finer lattices that are tried while a person is far from a correlation near 1.
+CAUTION = (1, 2, 4, 8)
+#: A kink slows the trapezoid rule, so its grids start this much finer, by person parameters.
+KINKED = {1: 12.0, 2: 2.5, 3: 1.0}
 Kind = TypeVar("Kind", bound=np.generic)
 
 
@@ -38,13 +43,14 @@ class Likelihood:
         self.shape = (len(model.spec.item), len(responses.items))
         self.size = self.shape[0] * self.shape[1]
         self.persons = len(responses.persons)
-        self.factored = factored and all(len(t.persons) < 2 and t.smooth for t in self.terms)
+        self.factoring = self.form.factoring if factored else None
         #: The factor of the likelihood that each term is part of.
-        self.factors = [max(t.persons, default=0) if self.factored else 0 for t in self.terms]
+        self.factors = self.factoring.factors if self.factoring else (0,) * len(self.terms)
+        self.smooth = all(term.smooth for term in self.terms)
         self.chosen = [self.patterns.chosen(term.choice.taken) for term in self.terms]
         self.busiest = self._busiest()
         #: Scales the number of points on each axis of the grid.
-        self.fineness = 1.0
+        self.fineness = 1.0 if self.smooth else KINKED[len(self.form.free)]
 
     def _busiest(self) -> list[fs.Floats]:
         """Where each term applies, for the persons whose posteriors are likely to be narrowest."""
@@ -66,12 +72,12 @@ class Likelihood:
         lengths = np.where(self.form.unit_scale, np.linalg.norm(raw, axis=1), 1)[:, None]
         return raw / lengths, lengths
 
-    def grid(self, x: fs.Floats) -> Grid | Lattice:
+    def grid(self, x: fs.Floats, caution: float = 1) -> Grid | Lattice:
         """A grid that suits these parameters."""
         cholesky = self.cholesky(x)
         spread = np.linalg.norm(cholesky, axis=1)
         theta = np.outer(spread, np.linspace(-2.4, 2.4, 13) + 0.01)
-        directions = np.eye(len(cholesky)) if self.factored else cholesky
+        directions = np.linalg.inv(self.factoring.mixing) if self.factoring else cholesky
         information, steepest = 0.0, np.full(len(cholesky), 0.25)
         for term, applies in zip(self.terms, self.busiest, strict=True):
             table = Table(term, theta, self.items(x))
@@ -81,29 +87,37 @@ class Likelihood:
             steepest = np.maximum(steepest, by_item.max(axis=(1, 2)))
         # One steep item needs a finer grid than its information suggests.
         needed = np.nan_to_num(np.max(information, axis=(1, 2)) + 4 * steepest, nan=1, posinf=1)
-        if self.factored:
-            return Lattice.around(cholesky, needed, self.fineness)
+        if self.factoring:
+            return Lattice.around(cholesky, self.factoring.mixing, needed, self.fineness, caution)
         return Grid.around(cholesky, needed, self.fineness, self.shape[1])
 
     def evaluate(
         self, x: fs.Floats, order: int = 1, grid: Grid | Lattice | None = None
     ) -> Evaluation:
         """The log-likelihood and its derivatives up to this order."""
-        grid = grid or self.grid(x)
+        for caution in CAUTION:
+            evaluation, strained = self._evaluate(x, order, grid or self.grid(x, caution))
+            if grid or not strained:
+                break
+        return evaluation
+
+    def _evaluate(self, x: fs.Floats, order: int, grid: Grid | Lattice) -> tuple[Evaluation, bool]:
         tables = self.tables(x, grid)
 
         def block_sums(rows: slice) -> list[fs.Floats]:
             counts = self.patterns.counts[rows]
             chosen, posterior = self._integrate(rows, tables, grid, order)
-            sums = [counts @ posterior.loglik, posterior.tally]
+            sums = [counts @ posterior.loglik, np.array(posterior.strained, float), posterior.tally]
             if order > 0:
                 weights = [weight * counts[:, None] for weight in posterior.weights]
                 sums += [y.T @ weights[f] for y, f in zip(chosen, self.factors, strict=True)]
             if order > 1:
-                sums.append(self._missing_information(chosen, counts, tables, posterior))
+                sums.append(missing_information(tables, self.factors, chosen, counts, posterior))
             return sums
 
-        loglik, tally, *sums = sum_blocks(block_sums, len(self.patterns.counts), self._rows(grid))
+        loglik, strained, tally, *sums = sum_blocks(
+            block_sums, len(self.patterns.counts), self._rows(grid)
+        )
         gradient: fs.Floats = np.zeros(0)
         information: fs.Floats = np.zeros((0, 0))
         if order > 0:
@@ -116,7 +130,7 @@ class Likelihood:
             information[index[:, :, None], index[:, None, :]] += own
         # The likelihood ignores the length of a row with a unit scale, so this pins it at 1.
         slack = self.persons * ((self._scaled(x)[1] - 1) ** 2).sum() / 2
-        return Evaluation(x, grid, float(loglik - slack), gradient, information)
+        return Evaluation(x, grid, float(loglik - slack), gradient, information), bool(strained)
 
     def information(self, x: fs.Floats, grid: Grid | Lattice | None = None) -> fs.Floats:
         """The observed information. The population's few columns are differences of gradients."""
@@ -134,16 +148,16 @@ class Likelihood:
     def person_moments(self, x: fs.Floats) -> tuple[fs.Floats, fs.Floats]:
         """Posterior means and variances, by person and person parameter."""
         grid = self.grid(x)
-        tables, points = self.tables(x, grid), np.hstack(grid.points)
-        powers = np.vstack([points, points**2]).T
+        if isinstance(grid, Lattice) and grid.blurred:
+            grid = self.evaluate(x, order=0).grid
+        tables = self.tables(x, grid)
 
         def block_moments(rows: slice) -> fs.Floats:
-            weights = self._integrate(rows, tables, grid, order=1)[1].weights
-            return np.hstack(weights) @ powers
+            return grid.moments(self._integrate(rows, tables, grid, grid.order_of_moments)[1])
 
         parts = fs.parallel_map(block_moments, blocks(len(self.patterns.counts), self._rows(grid)))
-        means, squares = np.hsplit(np.vstack(parts)[self.patterns.rows], 2)
-        return means, np.maximum(squares - means**2, 0)
+        means, variances = np.concatenate(parts, axis=1)[:, self.patterns.rows]
+        return means, np.maximum(variances, 0)
 
     def tables(self, x: fs.Floats, grid: Grid | Lattice) -> list[Table]:
         points, items = grid.points, self.items(x)
@@ -198,39 +212,3 @@ class Likelihood:
         along = (by_factor * cholesky).sum(axis=1, keepdims=True) * self.form.unit_scale[:, None]
         by_raw = (by_factor - along * cholesky) / lengths - self.persons * (lengths - 1) * cholesky
         return np.append(self.item_gradient(tables, expected), by_raw[self.form.free])
-
-    def _missing_information(
-        self, chosen: list[fs.Floats], counts: fs.Floats, tables: list[Table], posterior: Posterior
-    ) -> fs.Floats:
-        """The posterior covariance of the item scores, summed over persons (Louis's identity).
-
-        A score is nearly a low polynomial across one person's posterior, so it is regressed on
-        a few, whose covariances are known. That spares a sum over points for each two items.
-        """
-        persons, items = len(counts), self.shape[1]
-        slopes, columns = [], []
-        for factor, features in enumerate(posterior.features):
-            weights = posterior.weights[factor]
-            centred = weights[:, None] * (features - (weights @ features.T)[:, :, None])
-            centred = centred.reshape(-1, features.shape[1])
-            mine = [k for k, own in enumerate(self.factors) if own == factor]
-            used = sorted({parameter for k in mine for parameter in self.terms[k].items})
-            products = np.zeros((persons, len(features), len(used), items))
-            for k in mine:
-                y = chosen[k].reshape(persons, -1, items)
-                for parameter, scores in zip(
-                    self.terms[k].items, tables[k].item_scores, strict=True
-                ):
-                    every = centred @ scores.reshape(-1, features.shape[1]).T
-                    every = every.reshape(persons, len(features), -1, items)
-                    products[:, :, used.index(parameter)] += np.einsum("nkoi,noi->nki", every, y)
-            gram = posterior.covariances[factor, factor] + 1e-4 * np.eye(len(features))
-            slopes.append(np.linalg.inv(gram) @ products.reshape(persons, len(features), -1))
-            columns.append(np.arange(self.size).reshape(self.shape)[used].ravel())
-
-        missing = np.zeros((self.size, self.size))
-        for (one, other), covariance in posterior.covariances.items():
-            carried = (covariance * counts[:, None, None]) @ slopes[other]
-            part = np.tensordot(slopes[one], carried, ((0, 1), (0, 1)))
-            missing[np.ix_(columns[one], columns[other])] += part if one == other else 2 * part
-        return (missing + missing.T) / 2

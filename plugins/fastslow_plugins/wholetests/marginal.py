@@ -108,13 +108,15 @@ class Marginal(fs.Estimator):
         limit = np.append(np.repeat(form.limit, len(data.items)), [WIDEST] * form.free.sum())
         limit[held] = np.inf
         tolerance = self.tolerance * max(1, len(data.persons) / 10_000)
+        steps = self.max_iterations
         for _ in range(1 + REFINEMENTS):
-            summit = climb(likelihood, x, held, limit, self.max_iterations)
-            x = summit.at.x
+            summit = climb(likelihood, x, held, limit, steps)
+            x, steps = summit.at.x, summit.steps_left
             likelihood.fineness *= REFINEMENT
             loglik = likelihood.evaluate(x, order=0).loglik
             error = abs(loglik - summit.at.loglik)
-            if error <= tolerance:
+            # A climb can also stall because its grid is too coarse.
+            if (error <= tolerance and summit.converged) or not steps:
                 break
 
         covariance, population_errors = _uncertainty(likelihood, summit)

@@ -1,6 +1,7 @@
 """The sum scores on which a spec's conditional likelihood conditions."""
 
 import functools
+import math
 from typing import Any
 
 import attrs
@@ -149,7 +150,10 @@ def _score(model: fs.SpecModel, directions: Any, parts: list[tuple[Any, ...]]) -
     import sympy
 
     stacked = sympy.Matrix.vstack(*(part[1] for part in parts))
-    units = [sympy.gcd(list(stacked[:, column])) for column in range(stacked.cols)]
+    units = [
+        sympy.Rational(math.gcd(*(c.p for c in column)), math.lcm(*(c.q for c in column)))
+        for column in stacked.T.tolist()
+    ]
     if len(units) > 2:
         raise _refusal(model, "its scoring rule needs more than two sum scores")
     whole = []

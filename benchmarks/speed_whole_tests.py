@@ -1,0 +1,114 @@
+"""Whole-test fits beside PyPI's mirt and R's psychotools, and at 100,000 persons by 100 items."""
+
+import functools
+import importlib.util
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from harness import has_r, row, run_python, run_r, show, timed
+
+import fastslow as fs
+
+CHESS = Path(__file__).parents[2] / "shared" / "data" / "chess.csv"
+TREES = ("cim", "2p3i", "3p2i", "tree")
+#: The factor of mirt's model on which the speed, fast and slow pseudo-items load.
+LOADINGS = {"tree": (1, 2, 3), "2p3i": (1, 2, 2)}
+#: mirt's default number of points on each axis, and a coarser grid that it runs faster on.
+MIRT_POINTS = (21, 15)
+LARGE_RUN = """
+import sys, time, fastslow as fs
+persons, estimator = int(sys.argv[1]), sys.argv[2]
+fs.fit(fs.simulate("tree", persons=100, items=5, seed=1), "tree", estimator=estimator)
+trials = fs.simulate("tree", persons=persons, items=100, seed=1)
+start = time.perf_counter()
+fit = fs.fit(trials, "tree", estimator=estimator, deadline=20)
+print(time.perf_counter() - start, fit.to_frame()["status"][0])
+"""
+
+
+def data_sets():
+    if CHESS.exists():
+        missing = {"correct": [9], "rt": [10000]}
+        trials = fs.read_trials(CHESS, correct="Y{item}", rt="RT{item}", missing=missing)
+        yield "chess", fs.Responses.from_trials(trials, timeouts="wrong")
+    trials = fs.simulate("tree", persons=2000, items=30, seed=1)
+    yield "2,000 x 30", fs.Responses.from_trials(trials, deadline=20)
+
+
+def ours(responses, models, estimator):
+    """The log-likelihoods. Standard errors are computed too."""
+    fits = [fs.fit(responses, model, estimator=estimator) for model in models]
+    assert all(fit.items()["se"].notna().all() for fit in fits)
+    return np.array([fit.loglik[0] for fit in fits])
+
+
+def with_mirt(responses, model, points):
+    """The log-likelihood of the same model as Rasch pseudo-items, without standard errors."""
+    import mirt
+
+    category = responses.matrix()
+    fast, right, count = np.isin(category, (0, 3)), category >= 2, category.shape[1]
+    nodes = [fast * 1, np.where(fast, right, -1), np.where(fast, -1, right)]
+    pseudo_items = np.hstack([np.where(category < 0, -1, node) for node in nodes])
+    spans = {}
+    for node, factor in enumerate(LOADINGS[model]):
+        spans.setdefault(factor, []).append(f"{node * count + 1}-{(node + 1) * count}")
+    slopes = [f"{', '.join(own)}, a{factor}" for factor, own in spans.items()]
+    factors = [f"F{factor}" for factor in spans]
+    lines = [
+        *(f"F{factor} = {', '.join(own)}" for factor, own in spans.items()),
+        f"COV = {'*'.join(factors)}, " + ", ".join(f"{name}*{name}" for name in factors),
+        "START = " + ", ".join(f"({slope}, 1.0)" for slope in slopes),
+        "FIXED = " + ", ".join(f"({slope})" for slope in slopes),
+    ]
+    options = {"spec": "\n".join(lines), "n_quadpts": points, "compute_standard_errors": False}
+    return mirt.fit_mirt(pseudo_items, **options).log_likelihood
+
+
+def marginal_rows(name, responses):
+    for model in LOADINGS:
+        task = f"marginal {model}, {name}"
+        seconds, (loglik,) = timed(functools.partial(ours, responses, [model], "marginal"), 5)
+        if not importlib.util.find_spec("mirt"):
+            yield row(task, seconds)
+            continue
+        for points in MIRT_POINTS:
+            peer_seconds, peer = timed(functools.partial(with_mirt, responses, model, points), 1)
+            # mirt's grid is not checked, so its own figure can also be a little too high.
+            agree = -0.05 < loglik - peer < 2
+            yield row(task, seconds, f"mirt, {points} points", peer_seconds, agree)
+
+
+def conditional_row(name, responses):
+    task = f"four conditional fits, {name}"
+    seconds, logliks = timed(functools.partial(ours, responses, TREES, "conditional"), 5)
+    if not has_r("psychotools"):
+        return row(task, seconds)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "categories.csv"
+        np.savetxt(path, responses.matrix(), fmt="%d", delimiter=",")
+        printed = run_r(Path(__file__).with_name("whole_tests_psychotools.R"), path)
+    peer_seconds, *peer = map(float, printed.split())
+    return row(task, seconds, "psychotools", peer_seconds, np.abs(logliks - peer).max() < 0.001)
+
+
+def scale_rows():
+    """Times leave out the simulation, but peak memory includes it."""
+    for estimator in ("marginal", "conditional"):
+        for persons in (10_000, 100_000):
+            _, megabytes, printed = run_python(LARGE_RUN, persons, estimator)
+            seconds, status = printed.split()
+            assert status == "ok", status
+            yield row(f"{estimator} tree, {persons:,} x 100", float(seconds), megabytes=megabytes)
+
+
+def measure():
+    rows = []
+    for name, responses in data_sets():
+        rows += [*marginal_rows(name, responses), conditional_row(name, responses)]
+    return [*rows, *scale_rows()]
+
+
+if __name__ == "__main__":
+    show(measure())
