@@ -1,5 +1,6 @@
 import io
 import json
+import shlex
 import signal
 import subprocess
 import sys
@@ -55,7 +56,7 @@ def test_an_output_never_replaces_the_input(command, tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_ctrl_c_stops_a_long_run_and_writes_nothing(tmp_path):
-    words = ["power", "cim", "--design", "pair", "--persons", "30", "--replicates", "500000", "--output", "out.csv"]
+    words = shlex.split("power cim --design pair --persons 30 --replicates 50000 --output out.csv")
     with subprocess.Popen(
         [sys.executable, "-m", "fastslow", *words],
         cwd=tmp_path,

@@ -59,7 +59,8 @@ def test_chess_fits_agree_with_the_reference(shared, chess_trials):
 
 def random_spec(rng):
     def line(person, item):
-        return f"{rng.choice([1, 1, 2, -1])}*({rng.choice(person)} - {rng.choice(item)}) + {rng.choice([0, 0, 0.5])}"
+        slope, constant = rng.choice([1, 1, 2, -1]), rng.choice([0, 0, 0.5])
+        return f"{slope}*({rng.choice(person)} - {rng.choice(item)}) + {constant}"
 
     head = "person: [s, t, u]\nitem: [b, c, d]\n"
     if rng.random() < 0.5:

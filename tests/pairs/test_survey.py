@@ -110,6 +110,12 @@ def test_the_item_that_drives_misfit_is_named():
     assert list(items.loc[items["drives_misfit"], "item"]) == ["3"]
 
 
+def test_a_test_on_many_pairs_names_their_items(frame):
+    rows = fs.run_test("g2", frame, ["cim", "cdm"], p="asymptotic").table
+    own = rows.query("model == 'cdm' and item_1 == '2' and item_2 == '3'")
+    assert list(own["statistic"]) == pytest.approx(fs.fit(frame, "cdm", items=(2, 3)).g2)
+
+
 def test_the_sweep_equals_separate_surveys(frame):
     splits = fs.survey(frame, deadline=20, p="asymptotic", sweep=True).splits
     other = fs.survey(frame, deadline=20, p="asymptotic", split="grand-median").summary()

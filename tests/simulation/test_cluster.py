@@ -71,6 +71,13 @@ def test_sampled_p_values_and_a_users_spec_by_address(client, spec_file):
     assert_same(found, fs.survey(tables, spec))
 
 
+def test_a_family_file_travels_with_the_work(client, spec_file, monkeypatch):
+    path = spec_file("name: mine\nlog_density: -z**2/2 - log(2*pi)/2")
+    monkeypatch.chdir(path.parent)  # The workers are elsewhere, and cannot find it by its name.
+    options = {"family": path.name, "participants": [4, 8], "replicates": 5}
+    assert_same(fs.power("mixture", scheduler=client, **options), fs.power("mixture", **options))
+
+
 OUTSIDE = """
 import os, pandas, fastslow as fs
 

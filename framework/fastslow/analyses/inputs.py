@@ -1,7 +1,7 @@
 """Turns what users pass into data, models and an estimator."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -69,7 +69,7 @@ def load_data(source: Any, options: Options) -> Data:
     if isinstance(source, Data):
         return source
     if isinstance(source, np.ndarray) or (
-        isinstance(source, list | tuple) and all(np.ndim(row) for row in source)
+        isinstance(source, list | tuple) and not any(isinstance(row, Mapping) for row in source)
     ):
         return PairTable(source)
     from fastslow.reading.counts import holds_counts, read_tables

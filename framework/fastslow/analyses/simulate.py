@@ -46,7 +46,7 @@ def make_scenario(kind: type[Scenario], model: Model, settings: dict[str, Any]) 
     """A setting that is named after one of a spec's parameters gives its true values."""
     known = scenario_options(kind)
     spec = getattr(model, "spec", None)
-    parameters = (*spec.declared_person, *spec.declared_item) if spec and "values" in known else ()
+    parameters = (*spec.person, *spec.item) if spec and "values" in known else ()
     check_options(settings, (*known, *parameters))
     own = {name: value for name, value in settings.items() if name in known}
     if values := {name: value for name, value in settings.items() if name not in known}:

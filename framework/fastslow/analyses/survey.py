@@ -92,7 +92,7 @@ def survey(
     record = given.record | fitting.record(tables) | settings
     return Survey(
         title=f"Speed-accuracy models on {tables.datasets:,} item pairs",
-        conclusion=wording.survey_conclusion(summary, fitting.models, alpha),
+        conclusion=wording.survey_conclusion(summary, fitting.models, alpha, fdr),
         table=rows,
         tables=tables.select(slice(None)).to_frame().astype({"item_1": str, "item_2": str}),
         splits=pd.concat(splits, ignore_index=True) if splits else pd.DataFrame(),

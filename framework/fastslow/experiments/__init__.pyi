@@ -6,7 +6,7 @@ from .comparison import compare_times as compare_times
 from .evidence import FixedPointEvidence as FixedPointEvidence
 from .families import FAMILIES as FAMILIES
 from .families import Family as Family
-from .families import check_family as check_family
+from .families import family_option as family_option
 from .families import load_family as load_family
 from .rule import mixture_rule as mixture_rule
 from .scenario import ExperimentScenario as ExperimentScenario

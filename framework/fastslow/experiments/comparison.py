@@ -55,6 +55,7 @@ class TimesComparison(Result):
         return {"components": self._draw_components} if len(self.components) else {}
 
     def _draw_components(self, figure: Figure) -> None:
+        figure.set_label("The fitted fast and slow distributions.")
         models = self.components["model"].unique()
         figure.set_size_inches(7, 2.6 * len(models))
         for model, (left, right) in zip(

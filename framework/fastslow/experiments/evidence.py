@@ -41,6 +41,7 @@ class FixedPointEvidence(Evidence):
         return {"densities": self._draw_densities, "sweep": self._draw_sweep}
 
     def _draw_densities(self, figure: Figure) -> None:
+        figure.set_label("Densities and their differences. In a mixture, all cross at one time.")
         figure.set_size_inches(7, max(5.5, 4 + 0.16 * self.crossings.shape[1]))
         heights = [1, 1, max(0.6, 0.08 * self.crossings.shape[1])]
         top, middle, bottom = figure.subplots(3, sharex=True, height_ratios=heights)
@@ -68,6 +69,7 @@ class FixedPointEvidence(Evidence):
             axes.axvline(self.table["fixed_point"].iloc[0], color="0.6", linewidth=0.6)
 
     def _draw_sweep(self, figure: Figure) -> None:
+        figure.set_label("The fixed-point test over a range of bandwidths.")
         figure.set_size_inches(7, 2.6)
         panels = {
             "fixed_point": ("Mean crossing", None),
@@ -86,5 +88,5 @@ class FixedPointEvidence(Evidence):
                 axes.set_ylabel("log10")
             axes.plot(np.log(bandwidths), values, "o-")
             axes.axvline(np.log(self.table["bandwidth"].iloc[0]), color="0.6", linewidth=0.6)
-            axes.set_xticks(np.log(bandwidths), [f"{each:.3g}" for each in bandwidths])
+            axes.set_xticks(np.log(bandwidths), [f"{b:.3g}" for b in bandwidths], rotation=45)
             axes.set(title=title, xlabel="Bandwidth")

@@ -84,19 +84,30 @@ def _compiled(family: Family) -> Callable[..., list[Any]]:
     return numeric([time, *parameters], [log_density, *map(log_density.diff, parameters)])
 
 
-def check_family(family: object) -> None:
-    if family not in FAMILIES and not (
-        isinstance(family, str | os.PathLike) and Path(family).suffix in (".yaml", ".yml")
-    ):
-        hint = suggest(family, FAMILIES)
-        raise FastSlowError(f"family cannot be {family!r}. {hint} Or give a .yaml spec file.")
+class FamilyFile(str):
+    """The path of a family's spec. It carries the family: workers may not have the file."""
+
+    family: Family
+
+
+def family_option(value: Any) -> Any:
+    """Checks an option that names a family, and reads the spec if it is a file."""
+    if value in (None, "auto", *FAMILIES) or isinstance(value, FamilyFile):
+        return value
+    path = FamilyFile(value)
+    path.family = load_family(value)
+    return path
 
 
 def load_family(family: str) -> Family:
     """A built-in family by name, or the one in a spec file."""
-    check_family(family)
+    if isinstance(family, FamilyFile):
+        return family.family
     if family in FAMILIES:
         return _built_in(family)
+    if not isinstance(family, str | os.PathLike) or Path(family).suffix not in (".yaml", ".yml"):
+        hint = suggest(family, FAMILIES)
+        raise FastSlowError(f"family cannot be {family!r}. {hint} Or give a .yaml spec file.")
     loaded = _parse(read_yaml(family))
     loaded.check_standard()
     return loaded

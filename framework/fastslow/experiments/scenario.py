@@ -15,7 +15,7 @@ from fastslow.core.arrays import Floats
 from fastslow.core.errors import FastSlowError, check_count
 from fastslow.data.batch import Scenario
 from fastslow.data.labels import numbered
-from fastslow.experiments.families import check_family, load_family
+from fastslow.experiments.families import family_option, load_family
 from fastslow.experiments.times import FEWEST_TRIALS, MOST_CONDITIONS, THREE_NEEDED, Times
 
 #: About 30 MB of times in a batch, and 800 MB in one data set.
@@ -50,7 +50,7 @@ class ExperimentScenario(Scenario):
     weights: tuple[float, ...] = attrs.field(default=(0.1, 0.5, 0.9), converter=_as_tuple)
     effect: float = 150
     #: A family's name or spec file. By default the model's, or else the normal.
-    family: str | None = None
+    family: str | None = attrs.field(default=None, converter=family_option)
     #: Standard deviations between participants: of speed, the effect, and each weight.
     person_sd: float = 30
     effect_sd: float = 0
@@ -86,8 +86,6 @@ class ExperimentScenario(Scenario):
             _check_range(option, getattr(self, option), 1e6)
         for option in ("weight_sd", "reordered", "incomplete", "lost", "outliers"):
             _check_range(option, getattr(self, option), 1)
-        if self.family is not None:
-            check_family(self.family)
 
     @property
     def shape(self) -> tuple[int, int, int]:

@@ -27,6 +27,7 @@ def _panels(figure: Figure, names: list[str]) -> list[Any]:
 
 
 def draw_residuals(residuals: pd.DataFrame, figure: Figure) -> None:
+    figure.set_label("Pearson residuals. Red cells hold more persons than the model expects.")
     panels = _panels(figure, list(residuals.columns))
     limit = max(3.0, float(np.abs(residuals.to_numpy()).max()))
     ticks = [name.replace(" ", "\n") for name in CATEGORY_NAMES]
@@ -44,6 +45,7 @@ def draw_residuals(residuals: pd.DataFrame, figure: Figure) -> None:
 
 
 def draw_item_map(rows: pd.DataFrame, figure: Figure) -> None:
+    figure.set_label("The evidence against each model, for every pair of items.")
     items = as_labels(pd.concat([rows["item_1"], rows["item_2"]]))
     size = min(len(items.categories), MAP_SIZE)
     first, second = items.codes.astype(int).reshape(2, -1) * size // len(items.categories)
@@ -65,6 +67,7 @@ def draw_item_map(rows: pd.DataFrame, figure: Figure) -> None:
 
 
 def draw_splits(splits: pd.DataFrame, figure: Figure) -> None:
+    figure.set_label("The share of pairs that reject each model, under each split.")
     axes = figure.subplots()
     for (model, rows), marker in zip(
         splits.groupby("model", sort=False), "os^Dv<>" * 9, strict=False

@@ -35,6 +35,8 @@ def _checked_counts(values: ArrayLike) -> Ints:
         raise DataError(f"A table must hold 4 rows of 4 counts: {error}.") from error
     if counts.shape[1:] not in ((SIDE, SIDE), (CELLS,)):
         raise DataError(f"A table must be 4 x 4, but this one has the shape {counts.shape[1:]}.")
+    if not len(counts):
+        raise DataError("There are no tables.")
     counts = counts.reshape(-1, CELLS)
     whole = counts.dtype.kind != "f" or (counts == np.floor(counts)).all()
     if not whole or counts.min(initial=0) < 0 or counts.max(initial=0) > MAX_COUNT:

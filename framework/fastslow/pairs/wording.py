@@ -47,22 +47,25 @@ def table_conclusion(rows: pd.DataFrame, models: Sequence[Model], alpha: float) 
     return " ".join(filter(None, sentences))
 
 
-def survey_conclusion(summary: pd.DataFrame, models: Sequence[Model], alpha: float) -> str:
+def survey_conclusion(
+    summary: pd.DataFrame, models: Sequence[Model], alpha: float, fdr: float
+) -> str:
     tested = summary[summary["tested"] > 0]
-    # One false discovery is possible under any model, so a rejection has to survive that control.
     misfits = tested["fdr_rejected"] > 0
-    rejected, kept = set(tested.loc[misfits, "model"]), set(tested.loc[~misfits, "model"])
+    # Some pairs reject any model. However they depend on each other, a true model reaches a rate
+    # of alpha / fdr with a chance of at most fdr (Markov's inequality).
+    failing = misfits | (tested["rate"] >= alpha / fdr)
+    rejected, kept = set(tested.loc[failing, "model"]), set(tested.loc[~failing, "model"])
     rates = (
         f"{row['model']} on {row['rejected']:,} of {row['tested']:,} ({row['rate']:.0%})"
         for _, row in tested.iterrows()
     )
     sentences = [_reading(models, rejected, kept, "these pairs", "some pairs")]
     if len(tested):
-        sentences.append(
-            f"Of the pairs that can test it, at {alpha:g}, the data reject {listing(rates)}."
-        )
-        remaining = listing(tested.loc[misfits, "model"]) or "no model"
-        sentences.append(f"With false discoveries controlled, misfit remains for {remaining}.")
+        remaining = listing(tested.loc[misfits, "model"])
+        finding = f"some pairs reject {remaining}" if remaining else "no pair rejects a model"
+        sentences.append(f"At a false-discovery rate of {fdr:g}, {finding}.")
+        sentences.append(f"At {alpha:g} a pair, the testable pairs reject {listing(rates)}.")
     if untested := listing(summary.loc[summary["tested"] == 0, "model"]):
         sentences.append(f"No pair can test {untested}.")
     return " ".join(filter(None, sentences))

@@ -75,7 +75,7 @@ def _figure(name: str, drawer: Drawer) -> dict[str, Any]:
     figure = draw(drawer)
     words = name.replace("-", " ").replace("_", " ")
     return {
-        "caption": words[:1].upper() + words[1:],
+        "caption": figure.get_label() or words[:1].upper() + words[1:],
         "png": base64.b64encode(image(figure, "png", REPORT_DPI)).decode(),
         "width": round(figure.get_figwidth() * 110),
     }

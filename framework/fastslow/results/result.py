@@ -16,7 +16,7 @@ from fastslow.results.text import MOST_ROWS, result_text
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-#: Draws on an empty figure.
+#: Draws on an empty figure. The figure's label, if it sets one, is its caption in a report.
 Drawer: TypeAlias = Callable[["Figure"], None]
 
 

@@ -43,6 +43,8 @@ class Population(Scenario, ABC):
         check_count("persons", self.persons, most=10**12)
         for name in ("correlation", "speed_correlation"):
             check_between(name, getattr(self, name), -1 - 1e-9, 1 + 1e-9)
+        if not isinstance(self.values, Mapping):
+            raise FastSlowError("values maps names to true values, as in {'intensity': [0, 1]}.")
         check_between("skew", self.skew, -20, 20)
         for name in ("person_sd", "item_sd", "difference_sd", "discrimination_sd"):
             check_between(name, getattr(self, name), -1e-9, 20)

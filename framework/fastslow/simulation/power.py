@@ -74,6 +74,7 @@ def _describe(rows: pd.DataFrame, names: list[str]) -> list[str]:
 
 
 def _draw(power: Power, figure: Figure) -> None:
+    figure.set_label("How often each outcome comes up. The dotted line is the wanted rate.")
     sizes, others = split_settings(power.varied)
     across, *rest = (*sizes, *others, "replicates")
     table = power.table.assign(line=power.table["outcome"])
@@ -82,7 +83,7 @@ def _draw(power: Power, figure: Figure) -> None:
     panels = table.groupby(["truth", "test"], sort=False)
     columns = min(table["test"].nunique(), 4)
     rows = math.ceil(panels.ngroups / columns)
-    figure.set_size_inches(max(3 * columns, 5), 2.8 * rows)
+    figure.set_size_inches(max(3 * columns, 5), 3.2 * rows)
     for place, ((truth, test), panel) in enumerate(panels, start=1):
         axes = figure.add_subplot(rows, columns, place, title=f"{test}, when {truth} is true")
         for (name, line), marker in zip(
@@ -93,4 +94,4 @@ def _draw(power: Power, figure: Figure) -> None:
             )
         axes.axhline(power.options["target"], color="0.7", linestyle=":")
         axes.set(xlabel=across, ylabel="Rate", ylim=(-0.03, 1.03))
-        axes.legend(fontsize=7)
+        axes.legend(fontsize=7, ncols=2, loc="upper center", bbox_to_anchor=(0.5, -0.25))

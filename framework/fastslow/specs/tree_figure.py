@@ -36,6 +36,7 @@ def branches(model: SpecModel) -> tuple[Branch, ...]:
 
 
 def draw_tree(nodes: Sequence[Branch], figure: Figure) -> None:
+    figure.set_label("How the model gives each response.")
     axes = figure.subplots()
     figure.set_size_inches(7, 3.2)
     axes.set(xlim=(0, 1), ylim=(-0.15, 1.15))

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 import fastslow as fs
-from fastslow.experiments import ExperimentScenario, Family, Times, check_family, mixture_rule
+from fastslow.experiments import ExperimentScenario, Family, Times, family_option, mixture_rule
 
 
 @attrs.frozen(kw_only=True)
@@ -20,13 +20,11 @@ class TwoEnds(fs.Model):
     anchored: ClassVar[bool]
 
     #: A family's name or spec file, or "auto" for the built-in one with the lowest AIC.
-    family: str = "auto"
+    family: str = attrs.field(default="auto", converter=family_option)
     #: Whether participants have "shared" weights or their "own". "auto" chooses by AIC.
     sharing: str = "auto"
 
     def __attrs_post_init__(self) -> None:
-        if self.family != "auto":
-            check_family(self.family)
         fs.check_choice("sharing", self.sharing, ("auto", "shared", "own"))
 
     @abstractmethod

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 
 import fastslow as fs
-from fastslow.experiments import Times, check_family
+from fastslow.experiments import Times, family_option
 from fastslow_plugins.mixtures.base import TimesTest, too_few_conditions
 from fastslow_plugins.mixtures.bends import Bend, measure_bend
 from fastslow_plugins.mixtures.estimator import MaximumLikelihood
@@ -28,11 +28,7 @@ class ShiftRatio(TimesTest):
     title = "Likelihood ratio of mixture against shift"
 
     #: With a family, the ratio is that of the two models' fits. The p-value never assumes one.
-    family: str | None = None
-
-    def __attrs_post_init__(self) -> None:
-        if self.family is not None:
-            check_family(self.family)
+    family: str | None = attrs.field(default=None, converter=family_option)
 
     def rows(self, times: Times) -> pd.DataFrame:
         return self._measure(times)[0]

@@ -18,6 +18,11 @@ def table_fits(test: fs.Test, fits: Sequence[fs.Fit]) -> list[fs.TableFit]:
     return found
 
 
+def with_items(rows: pd.DataFrame, tables: fs.PairTables) -> pd.DataFrame:
+    """A row a table, led by the tables' items where there are several to tell apart."""
+    return rows if tables.pairs is None or tables.datasets == 1 else tables.pairs.join(rows)
+
+
 @attrs.frozen(kw_only=True)
 class Pearson(PValues, fs.Test):
     name = "pearson"
@@ -29,7 +34,10 @@ class Pearson(PValues, fs.Test):
         return fs.pearson_statistic, fit.chi2
 
     def run(self, data: fs.Data, fits: Sequence[fs.Fit] = ()) -> fs.Evidence:
-        parts = [self.p_values(f, *self.statistic(f), f.df) for f in table_fits(self, fits)]
+        parts = [
+            with_items(self.p_values(fit, *self.statistic(fit), fit.df), fit.data)
+            for fit in table_fits(self, fits)
+        ]
         names = pd.Index([fit.model.name for fit in fits])
         table = pd.concat(parts, ignore_index=True)
         models = np.repeat(np.arange(len(fits)), data.datasets)

@@ -9,6 +9,7 @@ import pandas as pd
 
 import fastslow as fs
 from fastslow_plugins.pairs.fitting import fit_tables
+from fastslow_plugins.pairs.goodness import with_items
 from fastslow_plugins.pairs.layout import layout_of
 from fastslow_plugins.pairs.pvalues import PValues
 from fastslow_plugins.pairs.support import supports_of
@@ -30,9 +31,12 @@ def table_ratios(fits: Sequence[fs.TableFit], options: PValues) -> pd.DataFrame:
         observed = np.maximum(small.g2 - large.g2, 0)
         observed[large.status == fs.Status.NOT_CONVERGED] = np.nan
         part = options.p_values(small, functools.partial(_ratio, large.model), observed, df)
-        parts.append(part.assign(model=small.model.name, against=large.model.name)[COLUMNS])
+        part = part.assign(model=small.model.name, against=large.model.name)[COLUMNS]
+        parts.append(with_items(part, small.data))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=COLUMNS)
 
 
 def _ratio(large: fs.SpecModel, counts: fs.Floats, expected: fs.Floats) -> fs.Floats:
+    if not counts.size:
+        return np.zeros(0)
     return fs.g2_statistic(counts, expected) - fit_tables(large, fs.PairTables(counts.T)).g2
