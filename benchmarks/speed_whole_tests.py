@@ -9,6 +9,7 @@ import numpy as np
 from harness import has_r, row, run_python, run_r, show, timed
 
 import fastslow as fs
+from fastslow_plugins.wholetests.likelihood import Likelihood
 
 CHESS = Path(__file__).parents[2] / "shared" / "data" / "chess.csv"
 TREES = ("cim", "2p3i", "3p2i", "tree")
@@ -44,7 +45,7 @@ def ours(responses, models, estimator):
 
 
 def with_mirt(responses, model, points):
-    """The log-likelihood of the same model as Rasch pseudo-items, without standard errors."""
+    """The same model as Rasch pseudo-items, without standard errors."""
     import mirt
 
     category = responses.matrix()
@@ -63,7 +64,16 @@ def with_mirt(responses, model, points):
         "FIXED = " + ", ".join(f"({slope})" for slope in slopes),
     ]
     options = {"spec": "\n".join(lines), "n_quadpts": points, "compute_standard_errors": False}
-    return mirt.fit_mirt(pseudo_items, **options).log_likelihood
+    return mirt.fit_mirt(pseudo_items, **options)
+
+
+def loglik_of_mirt(responses, model, result):
+    """The log-likelihood of mirt's estimates on a fine grid. Its own figure can be too high."""
+    likelihood = Likelihood(fs.installed().model(model), responses, factored=False)
+    likelihood.fineness = 1.3
+    cholesky = np.linalg.cholesky(result.latent_covariance)
+    x = np.append(-result.model.parameters["intercepts"], cholesky[likelihood.form.free])
+    return likelihood.evaluate(x, order=0).loglik
 
 
 def marginal_rows(name, responses):
@@ -75,8 +85,7 @@ def marginal_rows(name, responses):
             continue
         for points in MIRT_POINTS:
             peer_seconds, peer = timed(functools.partial(with_mirt, responses, model, points), 1)
-            # mirt's grid is not checked, so its own figure can also be a little too high.
-            agree = -0.05 < loglik - peer < 2
+            agree = bool(-0.005 < loglik - loglik_of_mirt(responses, model, peer) < 1)
             yield row(task, seconds, f"mirt, {points} points", peer_seconds, agree)
 
 

@@ -38,6 +38,14 @@ def test_discriminations_explain_a_rejected_cim(responses):
     assert "prefer cim-2pl" in full.conclusion
 
 
+def test_a_scoring_rule_is_not_mistaken_for_two_processes(responses):
+    data = responses("cdm", 600, 12)
+    marginal, conditional = (fs.compare(data, estimator=e) for e in ("marginal", "conditional"))
+    assert marginal.ratios["p"].min() < 0.001
+    assert marginal.conclusion.startswith("One process describes these data best: cdm")
+    assert "A single process such as cdm could give such rejections" in conditional.conclusion
+
+
 def test_conditional_fits_are_ranked_only_with_their_like(responses):
     result = fs.compare(responses("tree", 200, 6), estimator="conditional")
     ranks = result.table.set_index("model")["rank"]

@@ -32,11 +32,17 @@ def logit_slopes(model: SpecModel, values: Mapping[str, Floats], names: tuple[st
 
 @attrs.frozen
 class Structure:
+    #: Whether a person's accuracy on an item depends on the speed of the response at all.
+    dependent: bool
     splits_difficulty: bool
     splits_ability: bool
     has_discriminations: bool
     #: The person parameters of fast and of slow accuracy, where each has exactly one of its own.
     abilities: tuple[str, str] | None
+
+    @property
+    def splits(self) -> bool:
+        return self.splits_difficulty or self.splits_ability
 
 
 @functools.lru_cache(maxsize=256)
@@ -51,6 +57,7 @@ def structure(model: SpecModel) -> Structure:
     fast, slow = (np.flatnonzero(np.abs(by_person[:, k, 0]) > 1e-6) for k in (0, 1))
     own = len(fast) == len(slow) == 1 and fast[0] != slow[0]
     return Structure(
+        dependent=not np.allclose(*accuracy_logits(model, values)),
         splits_difficulty=_independent(by_item[:, :, 0]),
         splits_ability=_independent(by_person[:, :, 0]),
         has_discriminations=bool(np.abs(np.diff(by_person)).max(initial=0) > 1e-6),

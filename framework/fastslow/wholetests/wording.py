@@ -45,14 +45,31 @@ class Findings:
 
     def conclusion(self) -> str:
         difficulty, ability = self._ratio("splits_difficulty"), self._ratio("splits_ability")
+        rejected = any(map(self._rejects, (difficulty, ability, self.equal_abilities)))
+        winner = self._single_process_winner(difficulty) if rejected else None
         sentences = [
-            self._verdict(difficulty, ability),
+            winner or self._verdict(difficulty, ability),
             *self._difficulties(difficulty),
             *self._abilities(None if ability == difficulty else ability),
             *self._ranking(),
-            *self._rival(difficulty),
+            *(self._rivals(difficulty) if rejected and not winner else ()),
         ]
         return " ".join(sentences)
+
+    def _single_process_winner(self, difficulty: Any) -> str | None:
+        """The verdict if a model that the tests do not consider beats all with two processes."""
+        if len({fit.likelihood for fit in self.fits}) != 1:
+            return None
+        best, *others = self.structures
+        if self.structures[best].splits or not any(self.structures[name].splits for name in others):
+            return None
+        if difficulty is not None and difficulty.model == best:
+            return None
+        return (
+            f"One process describes these data best: {best} has a lower AIC than any model with "
+            "separate fast and slow parameters. The tests that follow assume other models, so "
+            "their rejections need not mean two processes."
+        )
 
     def _ratio(self, feature: str) -> Any:
         """The test of the best model without a feature against the nearest one that has it."""
@@ -89,9 +106,7 @@ class Findings:
 
     def _adds_both(self, row: Any) -> bool:
         small, large = self.structures[row.model], self.structures[row.against]
-        return (small.splits_ability, small.splits_difficulty) == (False, False) and (
-            large.splits_ability and large.splits_difficulty
-        )
+        return not small.splits and large.splits_ability and large.splits_difficulty
 
     def _ratio_text(self, row: Any) -> str:
         numbers = f"likelihood ratio {row.statistic:.2f} on {row.df} df, {p_text(row.p)}"
@@ -126,7 +141,19 @@ class Findings:
                 f"({100 - 100 * self.alpha:g}% interval {best['low']:.2f} to {best['high']:.2f})."
             )
 
-    def _rival(self, difficulty: Any) -> Iterator[str]:
+    def _rivals(self, difficulty: Any) -> Iterator[str]:
+        """Single processes that could have given the same rejections."""
+        compared = {fit.likelihood for fit in self.fits if structure(fit.model).splits}
+        untried = [
+            fit.model.name
+            for fit in self.fits
+            if fit.likelihood not in compared and structure(fit.model).dependent
+        ]
+        if compared and untried:
+            yield (
+                f"A single process such as {listing(untried)} could give such rejections too, and "
+                "only marginal fits can be compared with it."
+            )
         allowed_for = any(own.has_discriminations for own in self.structures.values())
         if self._rejects(difficulty) and not allowed_for:
             yield (

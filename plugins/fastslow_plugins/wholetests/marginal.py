@@ -95,6 +95,8 @@ class Marginal(fs.Estimator):
     def __attrs_post_init__(self) -> None:
         fs.check_between("tolerance", self.tolerance)
         fs.check_count("max_iterations", self.max_iterations)
+        if not isinstance(self.factored, bool):
+            raise fs.FastSlowError(f"factored must be True or False, not {self.factored!r}.")
 
     def supports(self, model: fs.Model, data: fs.Data) -> bool:
         return isinstance(model, fs.SpecModel) and isinstance(data, fs.Responses)
