@@ -47,19 +47,21 @@ def climb(
     """Maximise over the parameters that are not held, keeping their sizes within the limits."""
     at = likelihood.evaluate(x)
     tolerance = TOLERANCE if likelihood.smooth else KINKED_TOLERANCE
-    stalls = 0
+    # The first round only needs a rough guide, which a sample of the persons gives.
+    stalls, guide = 0, likelihood.sample()
     while True:
-        information = likelihood.information(at.x, at.grid)
+        information = guide.information(at.x, at.grid)
+        exact, guide = guide is likelihood, likelihood
         free = ~held & ~((np.abs(at.x) >= limit) & (at.x * at.gradient > 0))
         inverse, upwards = invert(information[np.ix_(free, free)])
         gradient = at.gradient[free]
-        if gradient @ inverse @ gradient < 2 * tolerance:
+        if exact and gradient @ inverse @ gradient < 2 * tolerance:
             # A variance of zero is always level ground, but it may be a saddle.
             beyond = None if upwards is None else _search(likelihood, at, free, upwards / 4, limit)
             if beyond is None or beyond.loglik < at.loglik + tolerance:
                 return Summit(at, information, free, True, iterations)
             at = beyond
-        if not iterations or stalls == MAX_STALLS:
+        if exact and (not iterations or stalls == MAX_STALLS):
             return Summit(at, information, free, False, iterations)
         start = at
         for _ in range(min(STEPS_PER_ROUND, iterations)):
@@ -74,7 +76,8 @@ def climb(
             stopped = (np.abs(at.x) >= limit)[free].any()
             if stopped or gradient @ inverse @ gradient < tolerance / 2:
                 break
-        stalls = MAX_STALLS if at is start else stalls + (at.loglik < start.loglik + tolerance / 10)
+        if exact and at.loglik < start.loglik + tolerance / 10:
+            stalls = MAX_STALLS if at is start else stalls + 1
 
 
 def _search(

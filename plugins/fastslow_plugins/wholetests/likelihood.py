@@ -1,5 +1,6 @@
 """The marginal log-likelihood of a spec, with its gradient and information."""
 
+import copy
 from typing import TypeVar
 
 import attrs
@@ -15,8 +16,10 @@ from fastslow_plugins.wholetests.patterns import Patterns, blocks, sum_blocks
 from fastslow_plugins.wholetests.terms import Table, terms_of
 
 #: The numbers that a block of persons may hold in one array.
-BLOCK = 250_000
+BLOCK = 300_000
 NUDGE = 1e-5
+#: A sample has at least this many persons, and about this many of the rarest response.
+SAMPLE, RAREST = 400, 12
 #: The ever finer lattices that are tried while a person is far from a correlation near 1.
 CAUTION = (1, 2, 4, 8)
 #: A kink slows the trapezoid rule, so its grids start this much finer, by person parameters.
@@ -47,7 +50,9 @@ class Likelihood:
         #: The factor of the likelihood that each term is part of.
         self.factors = self.factoring.factors if self.factoring else (0,) * len(self.terms)
         self.smooth = all(term.smooth for term in self.terms)
-        self.chosen = [self.patterns.chosen(term.choice.taken) for term in self.terms]
+        # Large data stay small as bytes, at the price of converting them on every pass.
+        kind = float if self.patterns.matrix.size < 1_000_000 else bool
+        self.chosen = [self.patterns.chosen(t.choice.taken).astype(kind) for t in self.terms]
         self.busiest = self._busiest()
         #: Scales the number of points on each axis of the grid.
         self.fineness = 1.0 if self.smooth else KINKED[len(self.form.free)]
@@ -58,6 +63,20 @@ class Likelihood:
         amounts = [where.sum(axis=1) for where in applies]
         rows = np.concatenate([np.argsort(amount)[-8:] for amount in (*amounts, sum(amounts))])
         return [where[rows].astype(float) for where in applies]
+
+    def sample(self) -> "Likelihood":
+        """A stand-in from every so-many-th person, where that leaves enough of each response."""
+        rows = len(self.patterns.counts)
+        totals = np.concatenate([chosen.sum(axis=0).ravel() for chosen in self.chosen])
+        stride = int(min(rows // SAMPLE, totals[totals > 0].min(initial=rows) // RAREST))
+        if stride < 2 or rows < self.persons:
+            return self
+        sample = copy.copy(self)
+        sample.chosen = [chosen[::stride] for chosen in self.chosen]
+        sample.patterns = attrs.evolve(
+            self.patterns, counts=self.patterns.counts[::stride] * stride
+        )
+        return sample
 
     def items(self, x: NDArray[Kind]) -> NDArray[Kind]:
         return x[: self.size].reshape(self.shape)
@@ -180,13 +199,13 @@ class Likelihood:
         return information
 
     def _rows(self, grid: Grid | Lattice) -> int:
-        return max(64, BLOCK // (grid.width + 4 * self.shape[1]))
+        return max(128, BLOCK // (grid.width + 16 * self.shape[1]))
 
     def _integrate(
         self, rows: slice, tables: list[Table], grid: Grid | Lattice, order: int
     ) -> tuple[list[fs.Floats], Posterior]:
         counts = self.patterns.counts[rows]
-        chosen = [y[rows].reshape(len(counts), -1).astype(float) for y in self.chosen]
+        chosen = [y[rows].reshape(len(counts), -1).astype(float, copy=False) for y in self.chosen]
         logliks: dict[int, fs.Floats] = {}
         for y, table, factor in zip(chosen, tables, self.factors, strict=True):
             loglik = y @ table.log_p.reshape(y.shape[1], -1)

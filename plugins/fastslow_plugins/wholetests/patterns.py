@@ -74,6 +74,6 @@ def sum_blocks(
 
     parts = blocks(rows, size)
     # A few blocks are done before threads would have started.
-    tasks = min(TASKS, max(1, len(parts) // 8) * 2) if len(parts) > 3 else 1
+    tasks = min(TASKS, max(1, len(parts) // 8) * 2) if len(parts) > 5 else 1
     sums = fs.parallel_map(add_up, [parts[task::tasks] for task in range(tasks)])
     return [sum(rest, first) for first, *rest in zip(*sums, strict=True)]
