@@ -16,6 +16,7 @@ MOST_POINTS = 3000
 
 
 def draw_difficulties(figure: Figure, differences: pd.DataFrame, model: str) -> None:
+    figure.set_label("Each item's difficulty when fast and when slow, and their difference.")
     scatter, intervals = figure.subplots(1, 2)
     known = differences[np.isfinite(differences["difference"])]
     apart = (known["low"] > 0) | (known["high"] < 0)
@@ -47,6 +48,7 @@ def draw_abilities(
     correlation: pd.DataFrame,
     model: str,
 ) -> None:
+    figure.set_label("Each person's estimated ability when fast and when slow.")
     figure.set_size_inches(4.6, 4.4)
     axes = figure.subplots()
     wide = persons.pivot(index="person", columns="parameter", values="estimate")
@@ -66,6 +68,7 @@ def draw_abilities(
 
 def draw_models(figure: Figure, table: pd.DataFrame) -> None:
     """A panel for each set of models that can be compared."""
+    figure.set_label("The models by AIC. A shorter bar is a better model.")
     groups = [rows for _, rows in table.groupby("likelihood", sort=False)]
     figure.set_size_inches(5, 0.8 + 0.3 * len(table) + 0.4 * len(groups))
     panels = figure.subplots(len(groups), squeeze=False, height_ratios=list(map(len, groups)))
