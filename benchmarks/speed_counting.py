@@ -1,6 +1,7 @@
 """Same-day tables from a log with repeats, beside a DuckDB self-join; and the largest surveys."""
 
 import importlib.util
+import itertools
 
 import numpy as np
 import pyarrow
@@ -34,7 +35,7 @@ def self_join(trials, tables):
     database = duckdb.connect()
     database.register("source", pyarrow.table(frame))
     database.execute("SET enable_progress_bar = false; CREATE TABLE log AS FROM source")
-    seconds, found = timed(lambda: database.sql(SELF_JOIN).fetchnumpy(), 2)
+    seconds, found = timed(lambda: database.sql(SELF_JOIN).fetchnumpy(), 3)
     pair, cell = np.nonzero(tables.counts)
     first, second = (tables.pairs[item].cat.codes.to_numpy()[pair] for item in tables.pairs)
     ours = first, second, cell, tables.counts[pair, cell]
@@ -43,10 +44,11 @@ def self_join(trials, tables):
 
 def measure():
     rows = []
-    for items, window in ((200, 15), (1000, 100)):
-        log = fs.simulate("2p3i", "log", persons=100_000, items=items, window=window)
-        seconds, tables = timed(lambda log=log: fs.PairTables.from_trials(log, deadline=20))
-        task = f"tables from {len(log):,} responses, {items:,} items"
+    for (items, window), order in itertools.product([(200, 15), (1000, 100)], ["person", "time"]):
+        frame = fs.simulate("2p3i", "log", persons=100_000, items=items, window=window).frame
+        log = fs.Trials(frame.sort_values(order, kind="stable", ignore_index=True))
+        seconds, tables = timed(lambda log=log: fs.PairTables.from_trials(log, deadline=20), 5)
+        task = f"tables from {len(log):,} responses, {items:,} items, in order of {order}"
         peer = ("DuckDB", *self_join(log, tables)) if importlib.util.find_spec("duckdb") else ()
         rows.append(row(task, seconds, *peer))
     for name, design in {

@@ -7,6 +7,7 @@ import pytest
 import scipy
 
 import fastslow as fs
+from fastslow.core import sorting
 from fastslow.pairs import counting, tally
 
 
@@ -40,9 +41,15 @@ def tables_by_hand(log):
 
 @pytest.mark.parametrize(
     ("persons", "items", "days", "rows"),
-    [(40, 6, 3, 900), (3, 40, 200, 2000), (60, 20_000, 2, 700), (2, 300, 1, 900)],
+    [(40, 6, 3, 900), (3, 40, 200, 2000), (60, 20_000, 2, 700), (2, 300, 1, 900), (9, 70, 3, 900)],
 )
-def test_counting_agrees_with_a_plain_loop(monkeypatch, persons, items, days, rows):
+@pytest.mark.parametrize("as_if_large", [False, True])
+def test_counting_agrees_with_a_plain_loop(monkeypatch, persons, items, days, rows, as_if_large):
+    if as_if_large:
+        monkeypatch.setattr(sorting, "WORTH_HALVING", 50)
+        monkeypatch.setattr(sorting, "CORES", 4)
+        monkeypatch.setattr(tally, "CACHED", 0)
+        monkeypatch.setattr(counting, "SLOTS_PER_ROW", 0)
     monkeypatch.setattr(counting, "ROWS_AT_ONCE", 200)
     monkeypatch.setattr(tally, "BUFFER", 500)
     log = random_log(np.random.default_rng(items), persons, items, days, rows)

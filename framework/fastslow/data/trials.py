@@ -9,6 +9,7 @@ import pandas as pd
 
 from fastslow.core.arrays import Bools, Floats, Ints
 from fastslow.core.errors import DataError
+from fastslow.core.parallel import parallel_map
 from fastslow.data.batch import Data
 from fastslow.data.ledger import Ledger
 
@@ -59,7 +60,10 @@ class Trials(Data):
         """The other rows, with these entered in the ledger."""
         if not rows.any():
             return self
-        kept = self.frame[~rows].reset_index(drop=True)
+        positions = np.flatnonzero(~rows)
+        arrays = [self.frame[column].array for column in self.frame]
+        columns = parallel_map(lambda array: array.take(positions), arrays)
+        kept = pd.DataFrame(dict(zip(self.frame, columns, strict=True)), copy=False)
         return Trials(kept, self.ledger.without(len(self) - len(kept), reason))
 
     def on_items(self, positions: Sequence[int] | Ints) -> "Trials":

@@ -1,7 +1,7 @@
 """Counts response patterns on every pair of items, by the same-day rule.
 
-A session is one person's day. A person counts once for a pair, in the earliest session that holds
-both items. A cell's key is 16 * (the pair's number) + 4 * (first category) + (second category),
+A person counts once for a pair, in the earliest session (a person's day) that holds both items.
+A cell's key is 16 * (the pair's number) + 4 * (first category) + (second category),
 which is a sum of one term from each response. Key 0 collects what is not to be counted.
 """
 
@@ -9,52 +9,48 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import attrs
 import numpy as np
 import pandas as pd
 
 from fastslow.core.arrays import Ints
 from fastslow.core.errors import DataError
 from fastslow.core.parallel import CORES, parallel_map
+from fastslow.core.sorting import run_starts, sort_in_place, sort_with_order
 from fastslow.data.ledger import Ledger
-from fastslow.data.repeats import days, sort_with_order
+from fastslow.data.sessions import SessionKeys
 from fastslow.data.trials import Trials
 from fastslow.pairs.tables import CELLS, SIDE, PairTables
-from fastslow.pairs.tally import Counts, Tally, run_starts
+from fastslow.pairs.tally import Counts, Tally
 
 ROWS_AT_ONCE = 1 << 17
 PAIRS_AT_ONCE = 1 << 17
+SLOTS_PER_ROW = 32
 MAX_SESSION = 5000
 
 
 def count_pairs(scored: Trials) -> Counts:
     """The cells that occur in scored trials with one response a person, item and day."""
     items = len(scored.labels("item"))
-    day = days(scored)
-    # Fields of whole bits, so that one sort orders the rows and shifts take them apart again.
-    item_bits, day_bits = items.bit_length(), int(day.max(initial=0)).bit_length()
-    if len(scored.labels("person")).bit_length() + day_bits + item_bits > 61:
-        raise DataError("The times span too many days for this many persons and items.")
-    rows = scored.codes("person").astype(np.int64)
-    for bits, field in ((day_bits, day), (item_bits, scored.codes("item"))):
-        rows <<= bits
-        rows |= field
+    rows, day_bits, item_bits = attrs.astuple(SessionKeys.of(scored, by_day=True), recurse=False)
     rows <<= 2
     rows |= scored.frame["category"].to_numpy()
-    rows.sort()
+    sort_in_place(rows)
 
     person_shift = 2 + item_bits + day_bits
     cuts = np.searchsorted(rows, rows[ROWS_AT_ONCE::ROWS_AT_ONCE] >> person_shift << person_shift)
     blocks = [block for block in np.split(rows, cuts) if len(block)] or [rows]
 
-    def count_blocks(own: Sequence[Ints]) -> Counts:
-        tally = Tally(CELLS * _first_pair(items, items), expected=sum(map(len, own)) * 10)
+    def count_blocks(own: Sequence[Ints]) -> Tally:
+        tally = Tally(CELLS * _first_pair(items, items), expected=len(rows) * 10 // len(shares))
         for block in own:
             for keys in _cell_keys(block, items, item_bits, day_bits):
                 tally.add(keys)
-        return tally.result()
+        tally.flush()
+        return tally
 
     shares = [blocks[core::CORES] for core in range(min(CORES, len(blocks)))]
-    return Counts.merge(parallel_map(count_blocks, shares))
+    return Tally.total(parallel_map(count_blocks, shares))
 
 
 def to_tables(cells: Counts, items: pd.Index, ledger: Ledger) -> PairTables:
@@ -78,7 +74,7 @@ def _first_pair(item: Any, items: int) -> Any:
 
 
 def _cell_keys(rows: Ints, items: int, item_bits: int, day_bits: int) -> Iterator[Ints]:
-    category, item = rows & 3, (rows >> 2) & ((1 << item_bits) - 1)
+    response = rows & ((SIDE << item_bits) - 1)
     starts = run_starts(rows >> (2 + item_bits))
     lengths = np.diff(starts, append=len(rows))
     if lengths.max(initial=0) > MAX_SESSION:
@@ -87,9 +83,11 @@ def _cell_keys(rows: Ints, items: int, item_bits: int, day_bits: int) -> Iterato
             f"{MAX_SESSION:,}. Check the person column, or choose items with most_played=."
         )
     labels = np.arange(items)
-    as_first = (CELLS * (_first_pair(labels, items) - labels - 1))[item] + SIDE * category
-    as_second = CELLS * item + category
-    seen = _earlier_days(rows[starts] >> (2 + item_bits + day_bits), lengths, item, items)
+    kind = np.int32 if CELLS * _first_pair(items, items) < 2**31 else np.int64
+    offsets = CELLS * (_first_pair(labels, items) - labels - 1)
+    as_first = (offsets[:, None] + SIDE * np.arange(SIDE)).astype(kind).take(response)
+    as_second = (CELLS * labels[:, None] + np.arange(SIDE)).astype(kind).take(response)
+    seen = _earlier_days(rows[starts] >> (2 + item_bits + day_bits), lengths, response >> 2, items)
 
     for length in np.unique(lengths[lengths > 1]).tolist():
         first, second = _pairs_within(length) if length < 200 else np.triu_indices(length, 1)
@@ -97,10 +95,10 @@ def _cell_keys(rows: Ints, items: int, item_bits: int, day_bits: int) -> Iterato
         step = max(1, PAIRS_AT_ONCE // len(first))
         for begin in range(0, len(own), step):
             members = own[begin : begin + step] + np.arange(length)[:, None]
-            keys = as_first[members][first]
-            keys += as_second[members][second]
+            keys = as_first.take(members).take(first, axis=0)
+            keys += as_second.take(members).take(second, axis=0)
             for word in seen:
-                if (earlier := word[members]).any():
+                if (earlier := word.take(members)).any():
                     keys *= (earlier[first] & earlier[second]) == 0
             yield keys.ravel()
 
@@ -118,18 +116,20 @@ def _earlier_days(person: Ints, lengths: Ints, item: Ints, items: int) -> list[I
     firsts = run_starts(person)
     if len(firsts) == len(person):
         return []
-    nth = np.arange(len(person)) - np.repeat(firsts, np.diff(firsts, append=len(person)))
-    order, keys = sort_with_order(np.repeat(person * items, lengths) + item)
-    starts = run_starts(keys)
-    sizes = np.diff(starts, append=len(keys))
+    owner = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(person)))
+    nth = np.arange(len(person)) - firsts[owner]
+    # One slot for each person and item; in a large bank, only for those that occur.
+    slot, slots = np.repeat(owner * items, lengths) + item, len(firsts) * items
+    if slots > SLOTS_PER_ROW * len(slot):
+        order, ordered = sort_with_order(slot)
+        slot[order], slots = np.cumsum(np.diff(ordered, prepend=ordered[0]) > 0), len(slot)
     words = []
     for low in range(0, int(nth.max()), 64):
-        own = (low <= nth) & (nth < low + 64)
-        bit = np.repeat(own.astype(np.uint64) << (nth % 64).astype(np.uint64), lengths)[order]
-        before = np.cumsum(bit) - bit
-        word = np.empty(
-            len(item), dtype=np.min_scalar_type((1 << min(64, int(nth.max()) - low)) - 1)
-        )
-        word[order] = before - np.repeat(before[starts], sizes)
-        words.append(word)
+        width = min(64, int(nth.max()) - low)
+        # For 0, 1, 2, ... sessions, a word with that many bits set.
+        masks = np.array([(1 << k) - 1 for k in range(width + 1)], np.min_scalar_type(2**width - 1))
+        before = masks.take(nth - low, mode="clip")
+        met = np.zeros(slots, dtype=masks.dtype)
+        np.add.at(met, slot, np.repeat(masks.take(nth - low + 1, mode="clip") - before, lengths))
+        words.append(met.take(slot) & np.repeat(before, lengths))
     return words

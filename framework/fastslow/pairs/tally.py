@@ -1,5 +1,7 @@
 """Adds up cell keys, in memory that follows the cells that occur."""
 
+import functools
+import operator
 from collections.abc import Sequence
 
 import attrs
@@ -7,11 +9,13 @@ import numpy as np
 
 from fastslow.core.arrays import Ints
 from fastslow.core.errors import DataError
-from fastslow.data.repeats import sort_with_order
+from fastslow.core.sorting import run_starts, sort_with_order
 
 #: The most possible keys for which a plain array of counters is used.
 MAX_DENSE = 1 << 25
-BUFFER = 1 << 22
+#: Up to this many counters stay in the processor's cache, and can be visited in any order.
+CACHED = 1 << 19
+BUFFER = 1 << 21
 MAX_CELLS = 100_000_000
 
 
@@ -37,11 +41,6 @@ class Counts:
         return cls(keys[starts], np.add.reduceat(counts, starts, dtype=np.int32))
 
 
-def run_starts(values: Ints) -> Ints:
-    """Where each run of equal values starts."""
-    return np.flatnonzero(np.r_[len(values) > 0, values[1:] != values[:-1]])
-
-
 class Tally:
     """Counts keys below `size`, of which about `expected` will be added."""
 
@@ -53,23 +52,32 @@ class Tally:
         self.done = Counts(np.zeros(0, dtype=np.int64), np.zeros(0, dtype=np.int32))
 
     def add(self, keys: Ints) -> None:
-        if self.counters is None:
-            self.waiting.append(keys)
-            self.waiting_size += len(keys)
-            if self.waiting_size > max(BUFFER, len(self.done.keys)):
-                self.result()
-        elif len(self.counters) < len(keys):
-            self.counters += np.bincount(keys, minlength=len(self.counters))
-        else:
-            np.add.at(self.counters, keys, np.int32(1))
+        self.waiting.append(keys)
+        self.waiting_size += len(keys)
+        if self.waiting_size > max(BUFFER, len(self.done.keys)):
+            self.flush()
 
-    def result(self) -> Counts:
+    def flush(self) -> None:
+        if not self.waiting:
+            return
+        keys, self.waiting, self.waiting_size = np.concatenate(self.waiting), [], 0
+        if self.counters is not None and len(self.counters) <= CACHED:
+            self.counters += np.bincount(keys, minlength=len(self.counters))
+            return
+        keys.sort()
         if self.counters is not None:
-            keys = np.flatnonzero(self.counters != 0)
-            return Counts(keys, self.counters[keys])
-        if self.waiting:
-            keys = np.sort(np.concatenate(self.waiting))
+            np.add.at(self.counters, keys, np.int32(1))
+        else:
             starts = run_starts(keys)
             new = Counts(keys[starts], np.diff(starts, append=len(keys)).astype(np.int32))
-            self.done, self.waiting, self.waiting_size = Counts.merge([self.done, new]), [], 0
-        return self.done
+            self.done = Counts.merge([self.done, new])
+
+    @staticmethod
+    def total(tallies: Sequence["Tally"]) -> Counts:
+        """The sum of flushed tallies that were made alike."""
+        dense = [tally.counters for tally in tallies if tally.counters is not None]
+        if not dense:
+            return Counts.merge([tally.done for tally in tallies])
+        counters = functools.reduce(operator.iadd, dense)
+        keys = np.flatnonzero(counters != 0)
+        return Counts(keys, counters[keys])
