@@ -25,6 +25,6 @@ def rates(model, persons, replicates):
 
 
 if __name__ == "__main__":
-    replicates = int(sys.argv[1]) if sys.argv[1:] else 10_000
+    replicates = int(sys.argv[1]) if sys.argv[1:] else 40_000
     models = ("cim", "cdm", "2p3i", "3p2i")
     show([rates(model, persons, replicates) for model in models for persons in (30, 250, 5000)])

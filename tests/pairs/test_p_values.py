@@ -42,6 +42,27 @@ def test_p_agrees_with_brute_force(spec_file, name, test, field):
     assert row["p"] == pytest.approx(exact, abs=1e-9 if row["df"] == 1 else 4 * row["p_error"])
 
 
+@pytest.mark.parametrize("name", ["cim", "cdm"])
+def test_small_p_values_agree_with_brute_force(name):
+    tables, chances = fibre(fs.installed().model(name).design(), SMALL)
+    chi2 = fs.fit(tables, name).chi2
+    rows = np.argsort(-chi2)[np.unique(np.geomspace(1, len(chi2) / 10, 50).astype(int))]
+    exact = np.array([chances[chi2 >= value - 1e-7].sum() for value in chi2[rows]])
+    found = fs.run_test("pearson", fs.PairTables(tables.counts[rows]), name, alpha=0.001).table
+    assert exact.min() < 2e-4
+    assert (np.abs(found["p"] - exact) < 4.5 * found["p_error"]).all()
+    assert (found["p"] < np.maximum(2.5 * exact, 3e-6)).all()
+
+
+def test_a_sampled_p_does_not_depend_on_the_other_tables():
+    sizes = (40, 300, 10**6)
+    counts = np.concatenate([fs.simulate("cdm", "pair", persons=n, seed=1).counts for n in sizes])
+    together = fs.run_test("pearson", fs.PairTables(counts), "cdm", p="exact").table["p"]
+    for own, p in zip(counts, together, strict=True):
+        alone = fs.run_test("pearson", fs.PairTable(own), "cdm", p="exact").table["p"][0]
+        assert alone == pytest.approx(p, rel=1e-6)
+
+
 def test_the_reported_error_is_the_spread_over_seeds():
     fit = fs.fit(fs.PairTable(SMALL), "cdm")
     tests = [fs.installed().test("pearson").with_options(seed=seed) for seed in range(80)]

@@ -8,15 +8,16 @@ import pandas as pd
 import scipy
 
 import fastslow as fs
-from fastslow_plugins.pairs.fibre import MAX_TERMS, Fibres, Statistic, sampled_p, summed_p
+from fastslow_plugins.pairs.fibre import MAX_TERMS, Fibres, Statistic, summed_p
 from fastslow_plugins.pairs.layout import layout_of
+from fastslow_plugins.pairs.sampling import sampled_p
 from fastslow_plugins.pairs.support import supports_of
 
 METHODS = pd.Index(["none", "asymptotic", "exact", "monte-carlo"])
 NONE, ASYMPTOTIC, EXACT, MONTE_CARLO = range(len(METHODS))
 #: Chi-squared is trusted when every cell that can vary expects at least this many.
 ENOUGH = 5
-TABLES_PER_TASK = 128
+TABLES_PER_TASK = 384
 
 
 @attrs.frozen(kw_only=True)
@@ -100,10 +101,12 @@ def _exact_task(
     counts, expected, observed = task
     fibres = Fibres.of(design, counts, expected)
     found = np.full((3, len(counts)), np.nan)
-    summable = (fibres.free.sum(axis=1) == 1) & (fibres.line()[2] <= MAX_TERMS)
+    df = fibres.free.sum(axis=1)
+    summable = (df == 1) & (fibres.line()[2] <= MAX_TERMS)
     found[2] = np.where(summable, EXACT, MONTE_CARLO)
     if summable.any():
-        found[0, summable] = summed_p(fibres, np.flatnonzero(summable), statistic, observed)
-    for table in np.flatnonzero(~summable).tolist():
-        found[:2, table] = sampled_p(fibres, table, statistic, observed[table], alpha, seed)
+        found[0, summable] = summed_p(fibres.select(summable), statistic, observed[summable])
+    for each in np.unique(df[~summable]):
+        alike = (df == each) & ~summable
+        found[:2, alike] = sampled_p(fibres.select(alike), statistic, observed[alike], alpha, seed)
     return found

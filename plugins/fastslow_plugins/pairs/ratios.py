@@ -37,6 +37,7 @@ def table_ratios(fits: Sequence[fs.TableFit], options: PValues) -> pd.DataFrame:
 
 
 def _ratio(large: fs.SpecModel, counts: fs.Floats, expected: fs.Floats) -> fs.Floats:
-    if not counts.size:
-        return np.zeros(0)
-    return fs.g2_statistic(counts, expected) - fit_tables(large, fs.PairTables(counts.T)).g2
+    tables = fs.PairTables(counts.reshape(len(counts), -1).T)
+    return fs.g2_statistic(counts, expected) - fit_tables(large, tables).g2.reshape(
+        counts.shape[1:]
+    )
