@@ -28,6 +28,7 @@ from .core.errors import check_count as check_count
 from .core.fits import Fit as Fit
 from .core.fits import Status as Status
 from .core.hooks import hookimpl as hookimpl
+from .core.parallel import one_blas_thread as one_blas_thread
 from .core.parallel import parallel_map as parallel_map
 from .core.registry import Registry as Registry
 from .core.registry import installed as installed

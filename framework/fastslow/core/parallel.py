@@ -5,6 +5,7 @@ import functools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeAlias, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -56,9 +57,13 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
+def one_blas_thread(wanted: bool = True) -> AbstractContextManager[object]:
+    """For work on small matrices, where BLAS's idle threads only take the cores from tasks."""
+    return _thread_pools().limit(limits=1) if wanted else nullcontext()
+
+
 def _thread_map(function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
-    # BLAS gets one thread, because the tasks already fill the cores.
-    with _thread_pools().limit(limits=1):
+    with one_blas_thread():
         pool = ThreadPoolExecutor(CORES)
         try:
             yield from pool.map(function, tasks)

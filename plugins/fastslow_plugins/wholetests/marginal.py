@@ -20,6 +20,8 @@ WIDEST = 12.0
 NARROWEST = 0.03
 #: A parameter with a standard error past this has no estimate worth the name.
 LARGEST_ERROR = 25.0
+#: From this many parameters on, inverting the information gains from several cores.
+LARGE_MATRIX = 600
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -105,6 +107,10 @@ class Marginal(fs.Estimator):
         if not (isinstance(model, fs.SpecModel) and isinstance(data, fs.Responses)):
             raise fs.FastSlowError("The marginal estimator fits specs to whole tests only.")
         likelihood = Likelihood(model, data, self.factored)
+        with fs.one_blas_thread(likelihood.size < LARGE_MATRIX):
+            return self._fit(model, data, likelihood)
+
+    def _fit(self, model: fs.SpecModel, data: fs.Responses, likelihood: Likelihood) -> MarginalFit:
         form = likelihood.form
         x, held = starting_values(likelihood)
         limit = np.append(np.repeat(form.limit, len(data.items)), [WIDEST] * form.free.sum())

@@ -66,5 +66,6 @@ def _regress(
 
     expected = (chosen.T @ (probes[:, 0] * counts[:, None])).reshape(scores.shape[1:])
     squares = np.einsum("poiq,roiq->pri", scores * expected, scores)
-    fitted = np.concatenate([moments[:, :1], slopes], axis=1) * counts[:, None, None, None]
-    return slopes, squares - np.einsum("nkpi,nkri->pri", fitted, moments)
+    for fitted, seen in ((moments[:, :1], moments[:, :1]), (slopes, moments[:, 1:])):
+        squares -= np.einsum("nkpi,nkri->pri", fitted * counts[:, None, None, None], seen)
+    return slopes, squares
