@@ -17,6 +17,9 @@ TREE = "person: [a]\nitem: [b]\nnodes:\n  - {outcome: fast, logit: a - b}\n"
     [
         ("name: x\nextend: cim", 2, "Did you mean 'extends'"),
         ("name: x\nextends: cimm", 2, "Did you mean 'cim'"),
+        ("name: x\nextends: CIM", 2, "Did you mean 'cim'"),
+        ("name: x\ntitle:\nextends: cim", 2, "title is empty"),
+        ("name:\N{NO-BREAK SPACE}x\nextends: cim", 2, "Line 1 has a no-break space"),
         ("name: x\nname: y\nextends: cim", 2, "repeats line 1"),
         ("name: x\nextends: mine.yaml", 2, "circular: mine.yaml -> mine.yaml"),
         ("name: x\nextends: cim\nequal: {speed: intensity}", 3, "another person parameter"),

@@ -27,9 +27,10 @@ def suggest(word: object, known: Iterable[object], most: int = 20) -> str:
     names = [str(name) for name in known]
     if not names:
         return "There are none to choose from."
-    close = difflib.get_close_matches(str(word)[:100], names, n=1)
+    by_folded = {name.casefold(): name for name in names}
+    close = difflib.get_close_matches(str(word)[:100].casefold(), by_folded, n=1)
     choices = ", ".join(names[:most]) + (", ..." if len(names) > most else "")
-    return (f"Did you mean {close[0]!r}? " if close else "") + f"Choose from: {choices}."
+    return (f"Did you mean {by_folded[close[0]]!r}? " if close else "") + f"Choose from: {choices}."
 
 
 def check_choice(option: str, value: object, choices: Collection[str]) -> str:

@@ -32,6 +32,8 @@ class Source:
         return SpecError(f"{self.file}, line {self.line}: {message}")
 
     def text(self, what: str) -> str:
+        if self.value is None:
+            raise self.error(f"{what} is empty. Give it a value, or remove it.")
         if not isinstance(self.value, str):
             raise self.error(f"{what} must be a single value.")
         return self.value
@@ -81,13 +83,23 @@ def parse_yaml(content: bytes | str, file: str) -> Source:
     try:
         root = _Composer(content).get_single_node()
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise SpecError(f"{file}, line {line}: not valid YAML: {error.problem}.") from error
+        raise _not_yaml(error, file) from error
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise SpecError(f"{file} is not YAML text. Save it as UTF-8. ({error})") from error
     if root is None:
         raise SpecError(f"{file} is empty.")
     return _Walk(file).convert(root, root.start_mark.line + 1, 0)
+
+
+def _not_yaml(error: yaml.MarkedYAMLError, file: str) -> SpecError:
+    mark = error.problem_mark
+    message = f"{file}, line {mark.line + 1 if mark else 1}: not valid YAML: {error.problem}."
+    # Text that is copied from a web page has them, and they cannot be seen.
+    before, found, _ = ((mark and mark.buffer) or "").partition("\N{NO-BREAK SPACE}")
+    if found:
+        line = before.count("\n") + 1
+        message += f" Line {line} has a no-break space: retype it as a plain one."
+    return SpecError(message)
 
 
 class _Composer(yaml.SafeLoader):

@@ -145,7 +145,7 @@ def _names(
     for source in fields[key].items(key) if key in fields else []:
         name = source.text("A parameter")
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,59}", name):
-            raise source.error(f"{name!r} is not a name. Use letters, digits and underscores.")
+            raise source.error(f"{name!r} is not a name. Use a to z, digits and underscores.")
         if name in (*OUTCOMES, *FUNCTIONS) or keyword.iskeyword(name):
             raise source.error(f"the name {name!r} is reserved. Write {name}_ instead.")
         if name in (*own, *taken):
