@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from fastslow.experiments import Times
-from fastslow_plugins.mixtures.summaries import quantile_points
+from fastslow_plugins.mixtures.summaries import quantile_points, tie_chance
 
 ENDS = (0, 0.5, 1)
 DESIGNS = {
@@ -36,6 +36,23 @@ def test_wrong_verdicts_are_rare(share, design):
     assert share("not mixture", "mixture", **design) < limit
     assert share("mixture", "shift", **design) < limit
     assert share("inconclusive", "shift", 100, **{**design, "effect": 0, "effect_sd": 0}) > 0.9
+
+
+def test_a_clock_as_coarse_as_the_spread_never_makes_a_mixture(draw, run):
+    times = draw(
+        "shift", 60, family="exgaussian", participants=4, trials=400, effect=100, frame=200
+    )
+    assert "mixture" not in set(run("mixture-verdict", times).table["verdict"])
+    mixed = draw("mixture", effect=300, frame=200)
+    assert run("mixture-verdict", mixed).conclusion.endswith("too coarsely to test a shift.")
+    assert run("shift-ratio", mixed).conclusion.endswith("too coarsely to test a shift.")
+
+
+def test_the_chance_of_a_tie_agrees_with_a_count_of_all_pairs(draw):
+    times = draw("shift", 3, participants=2, trials=20, frame=60, lost=0.5)
+    equal = np.triu(times.rt[..., :, None] == times.rt[..., None, :], 1).sum(axis=(1, 2, 3, 4))
+    pairs = (times.counts * (times.counts - 1) / 2).sum(axis=(1, 2))
+    np.testing.assert_allclose(tie_chance(times), equal / pairs)
 
 
 def test_clear_effects_get_the_right_verdict(share):

@@ -17,6 +17,8 @@ from fastslow_plugins.mixtures.summaries import Points
 OWN_SHARE = 0.1
 #: The variance worked out from trials counts as this many participants' worth.
 TRIAL_VARIANCE_WORTH = 10
+#: Tied times can leave an area, and its variance, at 0. Rounding must not give that a sign.
+NEGLIGIBLE = 1e-4
 
 
 @attrs.frozen
@@ -42,7 +44,7 @@ class Bend:
         own = scipy.special.chdtrc(np.maximum(self.dfs.sum(axis=-1), 1), self.misfits.sum(axis=-1))
         if only_wider:
             shared = scipy.special.stdtr(self.t_df, -self.t)
-            own = np.where(self.own_direction > 0, own, 1)
+            own = np.where(self.own_direction > NEGLIGIBLE, own, 1)
         else:
             shared = 2 * scipy.special.stdtr(self.t_df, -np.abs(self.t))
         return np.where(self.participants > 0, either(shared, own, OWN_SHARE), np.nan)
@@ -79,7 +81,7 @@ def measure_bend(points: Points) -> Bend:
         t_df=df,
         misfits=own.misfit,
         dfs=np.maximum(conditions - 2, 0),
-        own_direction=(own_areas / np.sqrt(own_variances + 1e-300)).sum(axis=-1),
+        own_direction=(own_areas / np.sqrt(own_variances + NEGLIGIBLE**2)).sum(axis=-1),
     )
 
 

@@ -10,8 +10,11 @@ from fastslow_plugins.mixtures.base import TimesTest, too_few_conditions
 from fastslow_plugins.mixtures.bends import Bend, measure_bend
 from fastslow_plugins.mixtures.estimator import MaximumLikelihood
 from fastslow_plugins.mixtures.models import Mixture, Shift
-from fastslow_plugins.mixtures.summaries import quantile_points, rank_points
+from fastslow_plugins.mixtures.summaries import quantile_points, rank_points, tie_chance
 
+#: With more ties than this, rounding itself makes a shift look like a mixture of two ticks.
+MOST_TIES = 0.19
+TOO_COARSE = "the times are rounded too coarsely to test a shift"
 METHODS = (
     "A shift, in which intermediate conditions average the outer conditions' quantiles, puts "
     "expected order statistics on a straight line. We tested this one-sidedly, against the wider "
@@ -36,12 +39,14 @@ class ShiftRatio(TimesTest):
     def explain(self, times: Times) -> fs.Evidence:
         table, ratios = self._measure(times)
         ratio, p = table["log_ratio"].iloc[0], table["p"].iloc[0]
+        coarse = np.isnan(p) and table["n"].iloc[0]
+        test = f"But {TOO_COARSE}." if coarse else f"Test of the shift: {fs.p_text(p)}."
         fitted = f" We then replaced it by that of maximum-likelihood fits ({self.family} family)."
         return fs.Evidence(
             title=self.title,
             conclusion=(
                 f"The log-likelihood ratio is {fs.number_text(ratio)}, which leans towards the "
-                f"{'mixture' if ratio > 0 else 'shift'}. Test of the shift: {fs.p_text(p)}."
+                f"{'mixture' if ratio > 0 else 'shift'}. {test}"
             ),
             table=table,
             details={"Participants": participant_table(times, ratios)},
@@ -58,8 +63,13 @@ class ShiftRatio(TimesTest):
             mixed, shifted = (MaximumLikelihood().fit(model, times) for model in models)
             each = mixed.person_loglik - shifted.person_loglik
             overall = each.sum(axis=-1)
-        columns = {**shift.columns(), "log_ratio": overall, "p": shift.p(only_wider=True)}
+        columns = {**shift.columns(), "log_ratio": overall, "p": p_shift(times, shift)}
         return pd.DataFrame(columns), each
+
+
+def p_shift(times: Times, shift: Bend) -> fs.Floats:
+    """NaN where the clock is too coarse."""
+    return np.where(tie_chance(times) > MOST_TIES, np.nan, shift.p(only_wider=True))
 
 
 def log_ratios(mixture: Bend, shift: Bend) -> tuple[fs.Floats, fs.Floats]:

@@ -59,8 +59,10 @@ class Verdict(TimesTest):
     def _judge(self, times: Times, ranks: Points) -> tuple[pd.DataFrame, fs.Floats]:
         mixture, shift = measure_bend(ranks), measure_bend(quantile_points(times))
         log_ratio, each = shift_ratio.log_ratios(mixture, shift)
-        p_same, p_mixture, p_shift = p_no_effect(ranks), mixture.p(), shift.p(only_wider=True)
-        p = np.where((p_mixture >= self.alpha) & (log_ratio > 0), np.maximum(p_same, p_shift), 1)
+        p_same, p_mixture = p_no_effect(ranks), mixture.p()
+        p_shift = shift_ratio.p_shift(times, shift)
+        possible = (p_mixture >= self.alpha) & (log_ratio > 0) & ~np.isnan(p_shift)
+        p = np.where(possible, np.maximum(p_same, p_shift), 1)
         verdict = np.select([p < self.alpha, p_mixture < self.alpha], VERDICTS[:2], VERDICTS[2])
         columns = {
             "verdict": verdict,
@@ -86,9 +88,10 @@ class Verdict(TimesTest):
                 if row["p_shift"] < self.alpha
                 else f"They are no more like a mixture than a gradual shift would be ({shift})."
             )
+            other = "" if np.isnan(row["p_shift"]) else f" {other}"
             return (
                 "Not mixture. The conditions are not mixtures of the same two distributions "
-                f"({mixture}). {other}"
+                f"({mixture}).{other}"
             )
         if not row["n"]:
             return "Inconclusive. No participant has three conditions."
@@ -96,6 +99,11 @@ class Verdict(TimesTest):
             return (
                 f"Inconclusive. The conditions do not clearly differ ({same}), and conditions "
                 "that are alike cannot show whether they are mixtures."
+            )
+        if np.isnan(row["p_shift"]):
+            return (
+                f"Inconclusive. The conditions differ ({same}) and a mixture fits them "
+                f"({mixture}), but {shift_ratio.TOO_COARSE}."
             )
         rival = "is not ruled out" if row["p_shift"] >= self.alpha else "is at least as likely"
         return (
