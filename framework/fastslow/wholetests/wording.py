@@ -168,6 +168,11 @@ class Findings:
             choice = f"AIC prefers {by_aic} and BIC {by_bic}"
             choice = f"AIC and BIC prefer {by_aic}" if by_aic == by_bic else choice
             yield f"Of {listing(rivals['model'])}, {choice}."
+        failed = self.table["status"] == "not_converged"
+        if failed.any():
+            yield f"This leaves out {listing(self.table['model'][failed])}, which did not converge."
+        elif ranked.empty and len(self.table) > 1:
+            yield "The models' likelihoods are of different things, so they are not ranked."
 
 
 def notes(responses: Responses, fits: Sequence[Fit], differences: pd.DataFrame) -> Iterator[str]:
