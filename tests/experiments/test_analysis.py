@@ -108,3 +108,8 @@ def test_the_papers_illustrations_are_reproduced():
     assert len(values) == 7
     assert all(abs(value.ours - value.printed) <= value.tolerance for value in values)
     assert parts[2].simulated
+
+
+def test_the_result_records_how_the_data_were_read():
+    frame = fs.simulate("mixture", participants=3, seed=1).to_frame()
+    assert fs.mixture(frame, trim=[200, 900]).options["trim"] == (200, 900)

@@ -149,3 +149,11 @@ def test_real_files(name, options, read, used, persons, shared):
     trials = fs.read_trials(shared / "data" / name, **options)
     assert (trials.ledger.read, trials.ledger.used, len(trials)) == (read, used, used)
     assert trials.frame["person"].nunique() == persons
+
+
+def test_a_data_frame_has_a_checksum_of_its_trials():
+    frame = fs.simulate("cim", "log", persons=5, seed=1).to_frame()
+    changed = frame.assign(item=frame["item"].cat.rename_categories(lambda label: f"q{label}"))
+    frames = frame, frame.assign(unused=1), changed, frame.assign(rt=frame["rt"] + 0.1)
+    first, same, *others = (fs.read_trials(own).ledger.checksum for own in frames)
+    assert len(first) == 64 and first == same and first not in others

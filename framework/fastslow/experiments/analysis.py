@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 import pandas as pd
 
+from fastslow.analyses.inputs import Options
 from fastslow.core.errors import DataError, FastSlowError, PluginError, suggest
 from fastslow.core.files import PathLike
 from fastslow.core.registry import Registry, installed
@@ -101,7 +102,7 @@ def mixture(
         notes=tuple(notes),
         methods=f"{verdict.methods} {fixed_point.methods}",
         references=fixed_point.references,
-        options={**fixed_point.options, **preparing},
+        options={**Options(reading).record, **fixed_point.options, **preparing},
         ledger=times.ledger,
         versions=registry.versions(),
     )

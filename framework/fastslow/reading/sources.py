@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import attrs
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -132,6 +133,17 @@ def checksum(source: object) -> str | None:
             with path.open("rb") as stream:
                 return hashlib.file_digest(stream, "sha256").hexdigest()
     return None
+
+
+def trials_checksum(frame: pd.DataFrame) -> str:
+    """For data that come from no file: the SHA-256 of the clean trials."""
+    digest = hashlib.sha256()
+    for name, column in frame.items():
+        labelled = isinstance(column.dtype, pd.CategoricalDtype)
+        digest.update(repr((name, column.cat.categories.tolist() if labelled else None)).encode())
+        values = column.cat.codes if labelled else column
+        digest.update(np.ascontiguousarray(values).view(np.uint8).data)
+    return digest.hexdigest()
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from fastslow.reading.layout import Layout, lay_out
 from fastslow.reading.names import ROLES, HeaderFinder, key
 from fastslow.reading.numbers import decimal_mark
 from fastslow.reading.parquet import ParquetTable
-from fastslow.reading.sources import Opener, as_path, checksum_meanwhile
+from fastslow.reading.sources import Opener, as_path, checksum_meanwhile, trials_checksum
 from fastslow.reading.table import Table
 
 #: A column's name or pattern. False or "none" means that no column has the role.
@@ -96,7 +96,7 @@ def read_trials(
     ledger = attrs.evolve(
         functools.reduce(Ledger.noting, _notes(table, layout), cleaner.ledger),
         source=str(source) if as_path(source) else None,
-        checksum=checksum.result(),
+        checksum=checksum.result() or (None if allow_empty else trials_checksum(frame)),
     )
     if layout.unclear:
         return TrialsInDoubt(frame, ledger, unclear=layout.unclear)

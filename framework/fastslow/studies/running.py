@@ -8,10 +8,13 @@ from typing import Any
 import attrs
 
 import fastslow
+from fastslow.analyses.inputs import Options, load_data
 from fastslow.core.components import Test
 from fastslow.core.errors import FastSlowError, check_choice
 from fastslow.core.files import PathLike
 from fastslow.core.registry import Registry, installed
+from fastslow.data.batch import Data
+from fastslow.reading.trials import READ_OPTIONS
 from fastslow.results.output import FIGURE_SUFFIXES, save, save_figure
 from fastslow.results.result import Result
 from fastslow.specs.source import Source
@@ -27,11 +30,23 @@ def run_study(path: PathLike, *, registry: Registry | None = None) -> Result:
         with _pointing_at(named.source):
             tests[named.name] = registry.test(named.name)
     parts = {}
+    reading = Options({name: study.shared[name] for name in READ_OPTIONS if name in study.shared})
     with _pointing_at(study.source):
+        data = None
+        if study.data:  # Read once, for the analysis and all the tests.
+            data = load_data(study.data, reading)
+            others = {
+                name: value for name, value in study.shared.items() if name not in READ_OPTIONS
+            }
+            study = attrs.evolve(study, shared=others)
         if study.analysis:
-            parts[study.analysis] = _analyse(study, study.analysis, tests, registry)
+            parts[study.analysis] = _analyse(study, data, study.analysis, tests, registry)
         if study.analysis != "power":
-            parts |= _run_tests(study, tests, registry)
+            parts |= _run_tests(study, data, tests, registry)
+    parts = {
+        name: attrs.evolve(part, options={**reading.record, **part.options})
+        for name, part in parts.items()
+    }
     result = StudyResult.of(parts) if len(parts) > 1 else next(iter(parts.values()))
     result = attrs.evolve(result, title=study.title or result.title)
     _write(study, result)
@@ -43,7 +58,9 @@ def _fitting(study: Study) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value}
 
 
-def _analyse(study: Study, analysis: str, tests: dict[str, Test], registry: Registry) -> Result:
+def _analyse(
+    study: Study, data: Data | None, analysis: str, tests: dict[str, Test], registry: Registry
+) -> Result:
     options = {**study.shared, **study.options, "registry": registry}
     if study.alpha is not None:
         options.setdefault("alpha", study.alpha)
@@ -51,7 +68,7 @@ def _analyse(study: Study, analysis: str, tests: dict[str, Test], registry: Regi
     if analysis not in ("mixture", "errors") or not any(t.needs_fits for t in tests.values()):
         options |= _fitting(study)
     if analysis != "power":
-        result: Result = getattr(fastslow, analysis)(study.data, **options)
+        result: Result = getattr(fastslow, analysis)(data, **options)
         return result
     if "items" in options:  # Here these are numbers of items, and not labels.
         sizes = [int(size) if size.isdecimal() else size for size in options["items"]]
@@ -60,7 +77,9 @@ def _analyse(study: Study, analysis: str, tests: dict[str, Test], registry: Regi
     return fastslow.power(tests=chosen or None, **options)
 
 
-def _run_tests(study: Study, tests: dict[str, Test], registry: Registry) -> dict[str, Result]:
+def _run_tests(
+    study: Study, data: Data | None, tests: dict[str, Test], registry: Registry
+) -> dict[str, Result]:
     results: dict[str, Result] = {}
     models_are_used = study.analysis or any(test.needs_fits for test in tests.values())
     for named in study.tests:
@@ -70,7 +89,7 @@ def _run_tests(study: Study, tests: dict[str, Test], registry: Registry) -> dict
         if test.needs_fits or not models_are_used:  # The test then refuses them.
             options |= _fitting(study)
         name = f"{named.name} test" if named.name == study.analysis else named.name
-        results[name] = fastslow.run_test(test, study.data, registry=registry, **options)
+        results[name] = fastslow.run_test(test, data, registry=registry, **options)
     return results
 
 
