@@ -112,6 +112,12 @@ def power(
         counts = parallel_map(Batch.count, batches, "Replicates")
 
     table = _rates(labels, counts, replicates, pooled=design == "log")
+    chosen_names = {
+        "truths": tuple(model.name for model in true_models),
+        "tests": tuple(test.name for test in chosen),
+        "design": design,
+    }
+    settled = {"replicates": replicates, "alpha": alpha, "target": target, "seed": seed}
     return Power(
         title=f"Power on the {design} design ({replicates:,} replicates each)",
         conclusion=_conclusion(table, tuple(axes), target),
@@ -126,15 +132,7 @@ def power(
             f"for each design (seed {seed}), and analysed with {listing(t.name for t in chosen)} "
             f"at the {alpha:g} level."
         ),
-        options=given.record
-        | {"truths": tuple(m.name for m in true_models), "tests": tuple(t.name for t in chosen)}
-        | {
-            "design": design,
-            "replicates": replicates,
-            "alpha": alpha,
-            "target": target,
-            "seed": seed,
-        },
+        options=given.record | chosen_names | settled,
         versions=registry.versions(),
     )
 
@@ -147,13 +145,10 @@ def _is_axis(value: Any, default: Any) -> bool:
 
 
 def _label(value: Any) -> Any:
-    return (
-        " ".join(map(str, value))
-        if np.ndim(value)
-        else str(value)
-        if isinstance(value, Mapping)
-        else value
-    )
+    """A setting as one cell of the table."""
+    if isinstance(value, Mapping):
+        return str(value)
+    return " ".join(map(str, value)) if np.ndim(value) else value
 
 
 def _rates(
@@ -174,9 +169,8 @@ def _rates(
     smoothed = (table["count"] + 0.5) / (replicates + 1)
     table["error"] = (smoothed * (1 - smoothed) / replicates) ** 0.5
     if pooled:
-        shares = rows.assign(share=rows["count"] / rows["answered"]).groupby(keys, sort=False)[
-            "share"
-        ]
+        rows["share"] = rows["count"] / rows["answered"]
+        shares = rows.groupby(keys, sort=False)["share"]
         table["rate"], table["error"] = shares.mean().to_numpy(), shares.sem().to_numpy()
     return table
 

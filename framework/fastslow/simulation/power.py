@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from functools import partial
 from typing import TYPE_CHECKING
@@ -32,12 +33,8 @@ class Power(Result):
         return smallest_designs(self.table, self.varied, target or self.options["target"])
 
     def sections(self) -> dict[str, pd.DataFrame]:
-        rates = self.table.assign(
-            cell=[
-                f"{r:.2f} ({e:.2f})"
-                for r, e in zip(self.table["rate"], self.table["error"], strict=True)
-            ]
-        )
+        cells = map("{:.2f} ({:.2f})".format, self.table["rate"], self.table["error"])
+        rates = self.table.assign(cell=list(cells))
         sizes, others = split_settings(self.varied)
         rates["size"] = _describe(rates, sizes) if sizes else "rate"
         rows = ["truth", *others, "test", "outcome"]
@@ -55,9 +52,9 @@ class Power(Result):
 
 
 def split_settings(varied: tuple[str, ...]) -> tuple[list[str], list[str]]:
-    return [name for name in varied if name in SIZES], [
-        name for name in varied if name not in SIZES
-    ]
+    """The settings that are sizes, and the others."""
+    sizes = [name for name in varied if name in SIZES]
+    return sizes, [name for name in varied if name not in sizes]
 
 
 def smallest_designs(table: pd.DataFrame, varied: tuple[str, ...], target: float) -> pd.DataFrame:
@@ -86,12 +83,10 @@ def _draw(power: Power, figure: Figure) -> None:
     figure.set_size_inches(max(3 * columns, 5), 3.2 * rows)
     for place, ((truth, test), panel) in enumerate(panels, start=1):
         axes = figure.add_subplot(rows, columns, place, title=f"{test}, when {truth} is true")
-        for (name, line), marker in zip(
-            panel.groupby("line", sort=False), "os^Dv<>" * 99, strict=False
-        ):
-            axes.errorbar(
-                line[across], line["rate"], line["error"], marker=marker, ms=4, label=name
-            )
+        markers = itertools.cycle("os^Dv<>")
+        for name, line in panel.groupby("line", sort=False):
+            points = line[across], line["rate"], line["error"]
+            axes.errorbar(*points, marker=next(markers), ms=4, label=name)
         axes.axhline(power.options["target"], color="0.7", linestyle=":")
         axes.set(xlabel=across, ylabel="Rate", ylim=(-0.03, 1.03))
         axes.legend(fontsize=7, ncols=2, loc="upper center", bbox_to_anchor=(0.5, -0.25))

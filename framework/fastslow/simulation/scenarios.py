@@ -127,9 +127,8 @@ def _respond(chances: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:
     fast = np.clip(chances[FAST].sum(axis=0), 1e-12, 1 - 1e-12)
     within = rng.uniform(1e-9, 1 - 1e-9, len(category))
     quantile = np.where(FAST[category], fast * within, fast + (1 - fast) * within)
-    return CORRECT[category].view(np.int8), scipy.special.logit(quantile) - scipy.special.logit(
-        fast
-    )
+    slowness = scipy.special.logit(quantile) - scipy.special.logit(fast)
+    return CORRECT[category].view(np.int8), slowness
 
 
 @attrs.frozen(kw_only=True)
