@@ -1,15 +1,18 @@
 """Every feature through Python and the command line, on fresh inputs of 1, 10 and 100 times a
 small size. The Python time includes reading and printing; the command adds start-up."""
 
+import os
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 from harness import row, run_command, run_python, show, timed
 
 import fastslow as fs
+from fastslow.cli.options import save_frame
 
 SCALES = (1, 10, 100)
 
@@ -23,7 +26,11 @@ def write_inputs(folder, scale):
     test["answer"] = np.random.default_rng().geometric(0.3, len(test))
     experiment = fs.simulate("mixture", participants=5 * scale, trials=100).to_frame()
     (folder / "study.yaml").write_text("data: test.csv\nanalysis: compare\noutputs: [study.json]\n")
+    test.to_parquet(folder / "test.parquet")
+    test.to_json(folder / "test.json", orient="records")
+    weights = tuple(np.linspace(0, 1, {1: 3, 10: 10, 100: 30}[scale]))
     return {
+        "conditions": save("conditions.csv", fs.simulate("mixture", weights=weights).to_frame()),
         "test": save("test.csv", test),
         "items": save(
             "items.csv", fs.simulate("tree", persons=500, items=3 * scale + 2).to_frame()
@@ -40,35 +47,46 @@ def features(folder, scale):
     """Each feature's name, command, positional arguments and options."""
     files = write_inputs(folder, scale)
     test, experiment = files["test"], files["experiment"]
+    pair, report = {"items": ("1", "2")}, {"report": folder / "report.html"}
+    saved = {"p": "asymptotic", "output": folder / "survey.json"}
     return [
-        ("one pair of a test", "compare", [test], {"items": ("1", "2")}),
+        ("one pair, from CSV", "compare", [test], pair),
+        ("one pair, from Parquet", "compare", [folder / "test.parquet"], pair),
+        ("one pair, from JSON", "compare", [folder / "test.json"], pair),
         ("survey of a log", "survey", [files["log"]], {"deadline": 20}),
         ("survey, more items", "survey", [files["items"]], {"p": "asymptotic"}),
+        ("survey, more items, default p", "survey", [files["items"]], {}),
+        ("survey, saved as JSON", "survey", [files["items"]], saved),
+        ("survey, as CSV", "survey", [files["items"]], saved | {"output": folder / "x.csv"}),
+        ("survey, report", "survey", [files["items"]], {"p": "asymptotic"} | report),
         ("whole test, marginal", "compare", [test], {}),
         ("whole test, more items", "compare", [files["items"]], {}),
         ("whole test, conditional", "compare", [test], {"estimator": "conditional"}),
+        ("whole test, report", "compare", [test], report),
         ("equal abilities", "test", ["equal-abilities", test], {}),
         ("error types", "errors", [test], {}),
         ("mixture", "mixture", [experiment], {}),
         ("mixture, more trials", "mixture", [files["trials"]], {}),
+        ("mixture, more conditions", "mixture", [files["conditions"]], {}),
         ("mixture and shift fits", "compare", [experiment], {}),
-        ("report", "mixture", [experiment], {"report": folder / "report.html"}),
+        ("mixture, report", "mixture", [experiment], report),
         ("study", "run", [folder / "study.yaml"], {}),
         ("simulate", "simulate", ["tree"], {"persons": 300 * scale, "output": folder / "x.csv"}),
         ("power, pairs", "power", ["2p3i"], {"design": "pair", "replicates": 20 * scale}),
+        ("power, whole tests", "power", ["2p3i"], {"items": 8, "replicates": scale}),
         ("power, mixtures", "power", ["mixture"], {"replicates": 20 * scale}),
     ]
 
 
 def in_python(command, arguments, options):
     function = getattr(fs, {"test": "run_test", "run": "run_study"}.get(command, command))
-    result = function(
-        *arguments, **{k: v for k, v in options.items() if k not in ("report", "output")}
-    )
-    if "report" in options:
-        result.save(options["report"])
-    if "output" in options:
-        result.to_frame().to_csv(options["output"], index=False)
+    saving = {name: options[name] for name in ("report", "output") if name in options}
+    result = function(*arguments, **{k: v for k, v in options.items() if k not in saving})
+    for path in saving.values():
+        if command == "simulate":
+            save_frame(result.to_frame(), path)
+        else:
+            result.save(path)
     return str(result)
 
 
@@ -87,6 +105,9 @@ def start_up():
     for command in commands:
         seconds, megabytes = best(run_command, *command.split())
         rows.append(row(f"fastslow {command}", seconds, "imports", imports, megabytes=megabytes))
+    with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, XDG_CACHE_HOME=cache):
+        seconds, megabytes, _ = run_command("compare")
+    rows.append(row("fastslow compare, first run", seconds, "imports", imports, None, megabytes))
     seconds, megabytes, _ = run_command("reproduce")
     return [*rows, row("fastslow reproduce", seconds, megabytes=megabytes)]
 
