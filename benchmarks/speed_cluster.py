@@ -49,6 +49,7 @@ def measure(millions=(10, 100)):
         ):
             write_log(Path(folder), size * 10**6)
             workers = set(client.nthreads())
+            Path("/proc/self/clear_refs").write_text("5")  # Forget the peak of the simulation.
 
             def survey(scheduler=client, folder=folder):
                 return fs.survey(folder, deadline=20, p="asymptotic", scheduler=scheduler)
@@ -56,12 +57,14 @@ def measure(millions=(10, 100)):
             seconds, result = timed(survey, 1)
             assert set(client.nthreads()) == workers, "a worker ran out of memory"
             peak = max(client.run(peak_megabytes).values())
+            caller = peak_megabytes()
             peer = ()
             if size <= 10:
                 alone, same = timed(lambda: survey(None), 1)
                 peer = "in process", alone, result.table.equals(same.table)
             task = f"survey of {result.ledger.read:,} responses, {len(result.tables):,} pairs"
             rows.append(row(task, seconds, *peer, megabytes=peak))
+            rows[-1]["caller_mb"] = caller
     return rows
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import attrs
 import numpy as np
@@ -24,6 +24,7 @@ from fastslow.reading.sources import checksum, format_of
 
 Value = TypeVar("Value")
 ROWS_PER_PART = 1_000_000
+MERGED_AT_ONCE = 4
 SHARED_LABELS = ("item", "answer")
 COLUMNS = ("person", "item", "correct", "rt", "answer", "time")
 
@@ -44,6 +45,21 @@ class OnCluster:
 
     def gather(self, function: Callable[[Trials], Value]) -> list[Value]:
         return _results(self.client.map(function, self.parts, pure=False), "Parts of the log")
+
+    def reduce(
+        self, function: Callable[[Trials], Value], merge: Callable[[Sequence[Value]], Value]
+    ) -> Value:
+        def merged(futures: list[Any]) -> list[Any]:
+            starts = range(0, len(futures), MERGED_AT_ONCE)
+            groups = [futures[start : start + MERGED_AT_ONCE] for start in starts]
+            return [self.client.submit(merge, group, pure=False) for group in groups]
+
+        level = merged(self.client.map(function, self.parts, pure=False))
+        # Asking for the exception waits for a value without fetching it.
+        with_progress((future.exception() for future in level), len(level), "Parts of the log")
+        while len(level) > 1:
+            level = merged(level)
+        return cast(Value, level[0].result())
 
     def ledger(self) -> Ledger:
         later = _combined([self.reading, *self.gather(operator.attrgetter("ledger"))])

@@ -1,6 +1,6 @@
 """Trials cut into parts by person, so that one piece of logic serves a file and a cluster."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
@@ -24,6 +24,11 @@ class Partitions(Protocol):
 
     def gather(self, function: Callable[[Trials], Value]) -> list[Value]: ...
 
+    def reduce(
+        self, function: Callable[[Trials], Value], merge: Callable[[Sequence[Value]], Value]
+    ) -> Value:
+        """`merge(gather(function))`, for values too large to hold all at once."""
+
     def ledger(self) -> Ledger: ...
 
 
@@ -41,6 +46,11 @@ class InMemory:
 
     def gather(self, function: Callable[[Trials], Value]) -> list[Value]:
         return [function(self.trials)]
+
+    def reduce(
+        self, function: Callable[[Trials], Value], merge: Callable[[Sequence[Value]], Value]
+    ) -> Value:
+        return function(self.trials)
 
     def ledger(self) -> Ledger:
         return self.trials.ledger

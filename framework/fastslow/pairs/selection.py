@@ -38,7 +38,7 @@ def pair_tables(
     if not chosen.all():
         parts = parts.map(partial(Trials.on_items, positions=np.flatnonzero(chosen)))
 
-    tables = to_tables(Counts.merge(parts.gather(count_pairs)), labels[chosen], parts.ledger())
+    tables = to_tables(parts.reduce(count_pairs, Counts.merge), labels[chosen], parts.ledger())
     if not tables.datasets:
         raise DataError("Nobody answered two of the items (on one day), so there is no pair.")
     if chosen.sum() == 2:

@@ -26,6 +26,10 @@ class Counts:
     keys: Ints
     counts: Ints
 
+    def __sizeof__(self) -> int:
+        """Tells a cluster's workers what moving it to disk would free."""
+        return self.keys.nbytes + self.counts.nbytes
+
     @classmethod
     def merge(cls, parts: Sequence["Counts"]) -> "Counts":
         if len(parts) == 1:
