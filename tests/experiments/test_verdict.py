@@ -8,7 +8,8 @@ import pytest
 from scipy import stats
 
 from fastslow.experiments import Times
-from fastslow_plugins.mixtures.summaries import quantile_points, tie_chance
+from fastslow_plugins.mixtures.clock import edge_tie_chance, tie_chance
+from fastslow_plugins.mixtures.summaries import quantile_points
 
 ENDS = (0, 0.5, 1)
 DESIGNS = {
@@ -46,6 +47,23 @@ def test_a_clock_as_coarse_as_the_spread_never_makes_a_mixture(draw, run):
     mixed = draw("mixture", effect=300, frame=200)
     assert run("mixture-verdict", mixed).conclusion.endswith("too coarsely to test a shift.")
     assert run("shift-ratio", mixed).conclusion.endswith("too coarsely to test a shift.")
+
+
+@pytest.mark.parametrize("person_sd", [0, 10])
+def test_a_clock_coarser_than_the_leading_edge_never_makes_a_mixture(share, person_sd):
+    design = {"family": "inverse_gaussian", "effect": 80, "weights": (0, 0.5, 1)}
+    sizes = {"participants": 40, "trials": 200, "person_sd": person_sd}
+    assert share("mixture", "shift", 40, frame=50, **design, **sizes) == 0
+    assert share("mixture", "mixture", 40, frame=1000 / 60, **design, **sizes) > 0.6
+
+
+def test_the_chance_of_a_tie_at_the_edge_agrees_with_a_count_of_all_pairs(draw):
+    times = draw("shift", participants=4, trials=40, frame=60, lost=0.5)
+    for condition, chance in enumerate(edge_tie_chance(times)[0][0]):
+        cells = zip(times.rt[0, :, condition], times.counts[0, :, condition], strict=True)
+        fastest = np.concatenate([rt[: int(np.ceil(count / 6))] for rt, count in cells])
+        first, second = np.triu_indices(len(fastest), 1)
+        assert chance == pytest.approx(np.mean(fastest[first] == fastest[second]))
 
 
 def test_the_chance_of_a_tie_agrees_with_a_count_of_all_pairs(draw):

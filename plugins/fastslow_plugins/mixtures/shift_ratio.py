@@ -8,12 +8,11 @@ import fastslow as fs
 from fastslow.experiments import Times, family_option
 from fastslow_plugins.mixtures.base import TimesTest, too_few_conditions
 from fastslow_plugins.mixtures.bends import Bend, measure_bend
+from fastslow_plugins.mixtures.clock import too_coarse
 from fastslow_plugins.mixtures.estimator import MaximumLikelihood
 from fastslow_plugins.mixtures.models import Mixture, Shift
-from fastslow_plugins.mixtures.summaries import quantile_points, rank_points, tie_chance
+from fastslow_plugins.mixtures.summaries import quantile_points, rank_points
 
-#: With more ties than this, rounding itself makes a shift look like a mixture of two ticks.
-MOST_TIES = 0.19
 TOO_COARSE = "the times are rounded too coarsely to test a shift"
 METHODS = (
     "A shift, in which intermediate conditions average the outer conditions' quantiles, puts "
@@ -69,7 +68,7 @@ class ShiftRatio(TimesTest):
 
 def p_shift(times: Times, shift: Bend) -> fs.Floats:
     """NaN where the clock is too coarse."""
-    return np.where(tie_chance(times) > MOST_TIES, np.nan, shift.p(only_wider=True))
+    return np.where(too_coarse(times), np.nan, shift.p(only_wider=True))
 
 
 def log_ratios(mixture: Bend, shift: Bend) -> tuple[fs.Floats, fs.Floats]:

@@ -85,18 +85,6 @@ def quantile_points(times: Times) -> Points:
     return Points(at / unit, covariance / unit[..., None] ** 2, counts)
 
 
-def tie_chance(times: Times) -> Floats:
-    """For each data set, the chance that two trials of a cell have the same time."""
-    tied = times.rt[..., 1:] == times.rt[..., :-1]
-    if not tied.any():
-        return np.zeros(times.datasets)
-    so_far = np.cumsum(tied, axis=-1)
-    earlier_equals = so_far - np.maximum.accumulate(so_far * ~tied, axis=-1)
-    pairs = (times.counts * (times.counts - 1) / 2).sum(axis=(1, 2))
-    chance: Floats = earlier_equals.sum(axis=(1, 2, 3)) / pairs
-    return chance
-
-
 def _mid_ranks(values: Floats) -> Floats:
     """Ranks from 0 along the last axis. Ties share their mean rank, and NaN comes last."""
     order = np.argsort(values, axis=-1, kind="stable")
