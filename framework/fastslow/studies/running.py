@@ -30,15 +30,13 @@ def run_study(path: PathLike, *, registry: Registry | None = None) -> Result:
         with _pointing_at(named.source):
             tests[named.name] = registry.test(named.name)
     parts = {}
-    reading = Options({name: study.shared[name] for name in READ_OPTIONS if name in study.shared})
+    shared = Options(dict(study.shared))
+    reading = Options(shared.take(READ_OPTIONS))
     with _pointing_at(study.source):
         data = None
         if study.data:  # Read once, for the analysis and all the tests.
             data = load_data(study.data, reading)
-            others = {
-                name: value for name, value in study.shared.items() if name not in READ_OPTIONS
-            }
-            study = attrs.evolve(study, shared=others)
+            study = attrs.evolve(study, shared=shared.rest())
         if study.analysis:
             parts[study.analysis] = _analyse(study, data, study.analysis, tests, registry)
         if study.analysis != "power":
