@@ -39,7 +39,7 @@ def self_join(trials, tables):
     pair, cell = np.nonzero(tables.counts)
     first, second = (tables.pairs[item].cat.codes.to_numpy()[pair] for item in tables.pairs)
     ours = first, second, cell, tables.counts[pair, cell]
-    return seconds, all(map(np.array_equal, ours, found.values()))
+    return seconds, all(map(np.array_equal, ours, found.values(), strict=False))
 
 
 def measure():

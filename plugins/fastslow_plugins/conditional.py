@@ -4,6 +4,7 @@ import attrs
 
 import fastslow as fs
 from fastslow_plugins.pairs.fitting import fit_tables
+lazy from fastslow_plugins.wholetests.conditional import fit_conditional
 
 
 @attrs.frozen
@@ -19,7 +20,6 @@ class Conditional(fs.Estimator):
         assert isinstance(model, fs.SpecModel)
         if isinstance(data, fs.PairTables):
             return fit_tables(model, data)
-        from fastslow_plugins.wholetests.conditional import fit_conditional
 
         assert isinstance(data, fs.Responses)
         return fit_conditional(model, data)

@@ -8,6 +8,7 @@ import fastslow as fs
 from fastslow_plugins.pairs.goodness import table_fits
 from fastslow_plugins.pairs.pvalues import PValues
 from fastslow_plugins.pairs.ratios import table_ratios
+lazy from fastslow_plugins.wholetests.ratios import likelihood_ratios
 
 
 @attrs.frozen(kw_only=True)
@@ -21,8 +22,6 @@ class LikelihoodRatio(PValues, fs.Test):
         if isinstance(data, fs.PairTables):
             table = table_ratios(table_fits(self, fits), self)
         else:
-            from fastslow_plugins.wholetests.ratios import likelihood_ratios
-
             table = likelihood_ratios(fits, self.seed)
         worse = table[table["p"] < self.alpha]
         if table.empty:

@@ -1,7 +1,6 @@
 """Shows what a spec implies for a table of response patterns."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
@@ -16,9 +15,9 @@ from fastslow.results.result import Drawer, Result
 from fastslow.specs import tree_figure
 from fastslow.specs.formula import Expr
 from fastslow.specs.model import SpecModel
-
-if TYPE_CHECKING:
-    from fastslow.specs.derivation import Cells
+lazy from fastslow.specs.derivation import Cells
+lazy from fastslow.specs.manifest import patterns
+lazy from fastslow.specs.printing import as_latex, as_text, latex_contrast
 
 #: A class total with more terms than this is written once, under a name.
 LONGEST_TOTAL = 4
@@ -53,8 +52,7 @@ class Derivation(Result):
         """The probabilities given the person parameters, in SymPy."""
         return self._symbolic().conditional()
 
-    def _symbolic(self) -> "Cells":
-        from fastslow.specs.derivation import Cells
+    def _symbolic(self) -> Cells:
 
         if self._model is None:
             raise FastSlowError("A saved derivation holds text only. Derive the model again.")
@@ -93,9 +91,6 @@ def derive(
     model: ModelLike, items: int = 2, *, show: str = "both", registry: Registry | None = None
 ) -> Derivation:
     """The cell probabilities of a spec. `show` is "manifest", "conditional" or "both"."""
-    from fastslow.specs.derivation import Cells
-    from fastslow.specs.manifest import patterns
-    from fastslow.specs.printing import as_latex, as_text, latex_contrast
 
     check_choice("show", show, ("both", "manifest", "conditional"))
     found = find_model(model, registry or installed())

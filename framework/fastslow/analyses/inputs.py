@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import attrs
 import numpy as np
 import pandas as pd
 
-from fastslow.core.components import Component, Estimator, Model
+from fastslow.core.components import Estimator, Model
 from fastslow.core.errors import FastSlowError, check_options
 from fastslow.core.files import PathLike
 from fastslow.core.fits import Fit
@@ -21,10 +21,11 @@ from fastslow.data.trials import Trials
 from fastslow.pairs.tables import PairTable, PairTables
 from fastslow.specs.model import load_spec
 from fastslow.specs.spec import SUFFIXES
+lazy from fastslow.reading.counts import holds_counts, read_tables
+lazy from fastslow.reading.trials import READ_OPTIONS, read_trials
 
-ModelLike: TypeAlias = Model | PathLike
-ModelsLike: TypeAlias = ModelLike | Iterable[ModelLike] | None
-C = TypeVar("C", bound=Component)
+type ModelLike = Model | PathLike
+type ModelsLike = ModelLike | Iterable[ModelLike] | None
 
 
 class Options:
@@ -42,7 +43,7 @@ class Options:
         self.claimed |= known
         return {name: value for name, value in self.given.items() if name in known}
 
-    def configure(self, component: C, **defaults: Any) -> C:
+    def configure[C: Component](self, component: C, **defaults: Any) -> C:
         names = component.option_names()
         own = {name: value for name, value in defaults.items() if name in names}
         return component.with_options(**(own | self.take(names)))
@@ -72,8 +73,6 @@ def load_data(source: Any, options: Options) -> Data:
         isinstance(source, list | tuple) and not any(isinstance(row, Mapping) for row in source)
     ):
         return PairTable(source)
-    from fastslow.reading.counts import holds_counts, read_tables
-    from fastslow.reading.trials import READ_OPTIONS, read_trials
 
     reading = options.take(READ_OPTIONS)
     if not reading.keys() & {"rt", "correct", "item", "person"} and holds_counts(source):
@@ -154,7 +153,7 @@ class Fitting:
         kind: type[Data],
         options: Options,
         registry: Registry,
-    ) -> "Fitting":
+    ) -> Fitting:
         if estimator is None:
             found = registry.estimators
         else:

@@ -26,6 +26,8 @@ from fastslow.pairs.summary import adjust_for_fdr, p_by_model, summarise
 from fastslow.pairs.survey import Survey, survey_rows
 from fastslow.pairs.tables import PairTables
 from fastslow.results.references import COOMANS, YEKUTIELI
+lazy from fastslow.cluster.logs import is_parquet, read_partitions
+lazy from fastslow.reading.trials import READ_OPTIONS
 
 #: Tables fitted together, which bounds the working memory.
 BLOCK = 65_536
@@ -106,12 +108,8 @@ def survey(
 
 
 def _source(data: Any, options: Options, client: Any) -> Data | Partitions:
-    if client is not None and isinstance(data, str | os.PathLike):
-        from fastslow.cluster.logs import is_parquet, read_partitions
-        from fastslow.reading.trials import READ_OPTIONS
-
-        if is_parquet(data):
-            return read_partitions(client, data, options.take(READ_OPTIONS))
+    if client is not None and isinstance(data, str | os.PathLike) and is_parquet(data):
+        return read_partitions(client, data, options.take(READ_OPTIONS))
     loaded = load_data(data, options)
     if isinstance(loaded, Responses):
         options.given.setdefault("split", 1)

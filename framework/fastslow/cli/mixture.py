@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from fastslow.cli import options
+lazy from fastslow.experiments import analysis
 
 
 @click.command()
@@ -28,7 +29,6 @@ from fastslow.cli import options
 @options.output_options
 def mixture(file: str, **settings: Any) -> None:
     """Do response times in three or more conditions mix two strategies?"""
-    from fastslow.experiments import analysis
 
     trials = options.read(file, settings)
     options.emit(analysis.mixture(trials, **options.given(settings)), settings)

@@ -1,20 +1,20 @@
 """Options that several commands share. Nothing heavy is imported until a command runs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy import pandas as pd
 
 from fastslow.core.errors import FastSlowError, check_choice
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from fastslow.data.trials import Trials
-    from fastslow.results.result import Result
+lazy from fastslow.core.files import replacing, write_text
+lazy from fastslow.data.trials import Trials
+lazy from fastslow.reading.trials import READ_OPTIONS, read_trials
+lazy from fastslow.results.export import table_text
+lazy from fastslow.results.output import check_output
+lazy from fastslow.results.result import Result
+lazy from fastslow.results.storage import to_json
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -153,8 +153,6 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     outputs = options.get("output") or ()
     paths = [*([outputs] if isinstance(outputs, str) else outputs), options.get("report")]
     if not isinstance(outputs, str):
-        from fastslow.results.output import check_output
-
         for path in outputs:
             check_output(path)
     check_outputs(paths, click.get_current_context().params)
@@ -183,7 +181,6 @@ def check_outputs(paths: Iterable[str | None], arguments: Mapping[str, Any]) -> 
 
 def read(file: str, options: dict[str, Any]) -> Trials:
     """Read trials. The reading options are taken out of `options`."""
-    from fastslow.reading.trials import READ_OPTIONS, read_trials
 
     reading = {name: options.pop(name) for name in READ_OPTIONS if name in options}
     return read_trials(file, **given(reading))
@@ -194,8 +191,6 @@ def emit(result: Result, options: dict[str, Any]) -> None:
     if options["format"] == "text":
         click.echo(result)
     elif options["format"] == "json":
-        from fastslow.results.storage import to_json
-
         click.echo(to_json(result))
     else:
         click.echo(result.export(options["format"]), nl=False)
@@ -204,8 +199,6 @@ def emit(result: Result, options: dict[str, Any]) -> None:
 
 
 def save_frame(frame: pd.DataFrame, path: str) -> None:
-    from fastslow.core.files import replacing, write_text
-    from fastslow.results.export import table_text
 
     if check_choice("The file type", Path(path).suffix.lower(), (".csv", ".parquet")) == ".csv":
         write_text(path, table_text(frame, "csv"))

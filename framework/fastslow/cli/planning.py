@@ -7,6 +7,8 @@ import click
 import fastslow as fs
 from fastslow.cli import options as shared
 from fastslow.cli.options import emit, given, typed
+lazy from fastslow.core.files import replacing
+lazy from fastslow.results.export import table_text
 
 design_options = shared.group_of(
     click.option(
@@ -45,8 +47,6 @@ def simulate(model: str, **options: Any) -> None:
             data.to_frame().to_json(orient="records", date_format="iso", double_precision=15)
         )
     else:
-        from fastslow.results.export import table_text
-
         click.echo(table_text(data.to_frame(), "csv"), nl=False)
     click.echo(data.ledger.notes[-1], err=True)
 
@@ -81,7 +81,5 @@ def reproduce(paper: str, figures: str | None, **options: Any) -> None:
     result = fs.reproduce(paper, **given(options))
     emit(result, options)
     for name in result.figures() if figures else ():
-        from fastslow.core.files import replacing
-
         with replacing(f"{figures}/{name}.png") as scratch:
             result.plot(name).savefig(scratch)

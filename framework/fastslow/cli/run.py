@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from fastslow.cli.options import emit, output_options
+lazy from fastslow.studies import run_study
 
 
 @click.command()
@@ -12,6 +13,5 @@ from fastslow.cli.options import emit, output_options
 @output_options
 def run(study: str, **options: Any) -> None:
     """Run the whole analysis in a STUDY file, and write its outputs."""
-    from fastslow.studies import run_study
 
     emit(run_study(study), options)

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import attrs
 import numpy as np
 import pandas as pd
+lazy import dask.dataframe
+lazy from dask.delayed import delayed
 
 from fastslow.core.errors import DataError
 from fastslow.core.files import PathLike
@@ -22,7 +24,6 @@ from fastslow.reading import Piece, parquet_pieces
 from fastslow.reading.folder import data_files
 from fastslow.reading.sources import checksum, format_of
 
-Value = TypeVar("Value")
 ROWS_PER_PART = 1_000_000
 MERGED_AT_ONCE = 4
 SHARED_LABELS = ("item", "answer")
@@ -40,13 +41,13 @@ class OnCluster:
     def __len__(self) -> int:
         return len(self.parts)
 
-    def map(self, function: Callable[[Trials], Trials]) -> "OnCluster":
+    def map(self, function: Callable[[Trials], Trials]) -> OnCluster:
         return attrs.evolve(self, parts=self.client.map(function, self.parts, pure=False))
 
-    def gather(self, function: Callable[[Trials], Value]) -> list[Value]:
+    def gather[Value](self, function: Callable[[Trials], Value]) -> list[Value]:
         return _results(self.client.map(function, self.parts, pure=False), "Parts of the log")
 
-    def reduce(
+    def reduce[Value](
         self, function: Callable[[Trials], Value], merge: Callable[[Sequence[Value]], Value]
     ) -> Value:
         def merged(futures: list[Any]) -> list[Any]:
@@ -59,7 +60,7 @@ class OnCluster:
         with_progress((future.exception() for future in level), len(level), "Parts of the log")
         while len(level) > 1:
             level = merged(level)
-        return cast(Value, level[0].result())
+        return cast("Value", level[0].result())
 
     def ledger(self) -> Ledger:
         later = _combined([self.reading, *self.gather(operator.attrgetter("ledger"))])
@@ -74,8 +75,6 @@ def is_parquet(source: PathLike) -> bool:
 
 def read_partitions(client: Any, source: PathLike, options: Mapping[str, Any]) -> OnCluster:
     """Read the log twice: for its labels and ledger, and then to bring each person together."""
-    import dask.dataframe
-    from dask.delayed import delayed
 
     pieces = parquet_pieces(source, ROWS_PER_PART)
     digest = client.submit(checksum, Path(source).expanduser().absolute(), pure=False)

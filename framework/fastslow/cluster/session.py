@@ -7,6 +7,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
+lazy import cloudpickle
+
 from fastslow.core.errors import FastSlowError
 from fastslow.core.parallel import cluster_map
 from fastslow.core.registry import Registry
@@ -37,7 +39,6 @@ def using(scheduler: Any, registry: Registry) -> Iterator[Any]:
 
 
 def _map(client: Any, function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
-    import cloudpickle
 
     # Dask would pickle a plugin's classes by name, so tasks are pickled here. They travel with
     # the graph and are not scattered, so that those of a lost worker can be run again.
@@ -57,7 +58,6 @@ def _call(task: bytes) -> Any:
 @contextmanager
 def _plugins_sent_along(registry: Registry) -> Iterator[None]:
     """Pickle the code of outside plugins with their tasks: workers need not have them."""
-    import cloudpickle
 
     names = {type(entry.component).__module__.partition(".")[0] for entry in registry.entries}
     names -= {"fastslow", "fastslow_plugins", *cloudpickle.list_registry_pickle_by_value()}

@@ -1,21 +1,16 @@
 """The three things that plugins add: models, estimators and tests."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import attrs
+lazy import numpy as np
 
 from fastslow.core.errors import FastSlowError, suggest
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from fastslow.core.fits import Fit
-    from fastslow.data.batch import Data, Scenario
-    from fastslow.results.result import Evidence
+lazy from fastslow.core.fits import Fit
+lazy from fastslow.data.batch import Data, Scenario
+lazy from fastslow.results.result import Evidence
 
 
 class Component:

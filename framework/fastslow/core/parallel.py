@@ -6,21 +6,20 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
+lazy from tqdm import tqdm
 
-Task = TypeVar("Task")
-Value = TypeVar("Value")
-Mapper: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
+type Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 #: Where labelled work goes while a cluster is in use.
 cluster_map: contextvars.ContextVar[Mapper | None] = contextvars.ContextVar("map", default=None)
 _inside_task = contextvars.ContextVar("inside_task", default=False)
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = os.process_cpu_count() or 1
 
 
-def parallel_map(
+def parallel_map[Task, Value](
     function: Callable[[Task], Value], tasks: Sequence[Task], label: str | None = None
 ) -> list[Value]:
     """`[function(task) for task in tasks]`, on every core.
@@ -37,14 +36,13 @@ def parallel_map(
     return with_progress((cluster_map.get() or _thread_map)(run, tasks), len(tasks), label)
 
 
-def with_progress(values: Iterable[Value], total: int, label: str) -> list[Value]:
+def with_progress[Value](values: Iterable[Value], total: int, label: str) -> list[Value]:
     """Collect values, with a bar on standard error once that has taken a second."""
-    from tqdm import tqdm
 
     return list(tqdm(values, label, total, delay=1, leave=False, unit="batch"))
 
 
-def _run_task(function: Callable[[Task], Value], task: Task) -> Value:
+def _run_task[Task, Value](function: Callable[[Task], Value], task: Task) -> Value:
     token = _inside_task.set(True)
     try:
         return function(task)

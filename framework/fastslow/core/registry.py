@@ -4,7 +4,6 @@ import functools
 import importlib.metadata
 import logging
 from collections.abc import Iterable
-from typing import TypeVar
 
 import attrs
 import pluggy
@@ -14,7 +13,6 @@ from fastslow.core.components import Component, Estimator, Model, Test
 from fastslow.core.errors import PluginError, suggest
 
 KINDS: dict[str, type[Component]] = {"model": Model, "estimator": Estimator, "test": Test}
-C = TypeVar("C", bound=Component)
 log = logging.getLogger("fastslow")
 
 
@@ -47,7 +45,7 @@ class Registry:
     @classmethod
     def from_entry_points(
         cls, points: Iterable[importlib.metadata.EntryPoint] | None = None
-    ) -> "Registry":
+    ) -> Registry:
         """Load the installed plugins. One that is broken is reported and left out."""
         registry = cls()
         found = importlib.metadata.entry_points(group="fastslow") if points is None else points
@@ -125,7 +123,7 @@ class Registry:
             if entry.kind == kind and name in (entry.component.name, entry.full_name)
         ]
 
-    def _find(self, kind: str, name: str, base: type[C]) -> C:
+    def _find[C: Component](self, kind: str, name: str, base: type[C]) -> C:
         matches = self._matches(kind, name)
         if len(matches) > 1:
             raise PluginError(_clash(matches))

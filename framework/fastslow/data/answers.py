@@ -36,7 +36,7 @@ class WrongAnswers(Data):
     )
 
     @classmethod
-    def from_trials(cls, trials: Trials, items: Any = None, **options: Any) -> "WrongAnswers":
+    def from_trials(cls, trials: Trials, items: Any = None, **options: Any) -> WrongAnswers:
         trials.require("answer", purpose="Comparing errors")
         # One response a person keeps the counts independent.
         trials = Scoring.from_options(options).apply(trials, by_day=False)

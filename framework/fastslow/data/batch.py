@@ -1,15 +1,12 @@
 """What estimators and tests work on, and what models simulate from."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
-if TYPE_CHECKING:
-    import pandas as pd
+lazy import pandas as pd
 
-    from fastslow.data.ledger import Ledger
-    from fastslow.data.trials import Trials
+lazy from fastslow.data.ledger import Ledger
+lazy from fastslow.data.trials import Trials
 
 
 class Data(ABC):

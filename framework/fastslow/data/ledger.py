@@ -26,13 +26,13 @@ class Ledger:
     def used(self) -> int:
         return self.read - sum(self.left_out.values())
 
-    def without(self, count: int, reason: str) -> "Ledger":
+    def without(self, count: int, reason: str) -> Ledger:
         if not count:
             return self
         total = self.left_out.get(reason, 0) + int(count)
         return attrs.evolve(self, left_out={**self.left_out, reason: total})
 
-    def noting(self, note: str) -> "Ledger":
+    def noting(self, note: str) -> Ledger:
         return attrs.evolve(self, notes=(*self.notes, note))
 
     def to_frame(self) -> pd.DataFrame:

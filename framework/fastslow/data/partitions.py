@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import attrs
 import numpy as np
@@ -12,19 +12,17 @@ from fastslow.core.arrays import Floats
 from fastslow.data.ledger import Ledger
 from fastslow.data.trials import Trials
 
-Value = TypeVar("Value")
-
 
 class Partitions(Protocol):
     """Each person's trials lie in one part. All parts share their labels, apart from persons."""
 
     def __len__(self) -> int: ...
 
-    def map(self, function: Callable[[Trials], Trials]) -> "Partitions": ...
+    def map(self, function: Callable[[Trials], Trials]) -> Partitions: ...
 
-    def gather(self, function: Callable[[Trials], Value]) -> list[Value]: ...
+    def gather[Value](self, function: Callable[[Trials], Value]) -> list[Value]: ...
 
-    def reduce(
+    def reduce[Value](
         self, function: Callable[[Trials], Value], merge: Callable[[Sequence[Value]], Value]
     ) -> Value:
         """`merge(gather(function))`, for values too large to hold all at once."""
@@ -41,13 +39,13 @@ class InMemory:
     def __len__(self) -> int:
         return 1
 
-    def map(self, function: Callable[[Trials], Trials]) -> "InMemory":
+    def map(self, function: Callable[[Trials], Trials]) -> InMemory:
         return InMemory(function(self.trials))
 
-    def gather(self, function: Callable[[Trials], Value]) -> list[Value]:
+    def gather[Value](self, function: Callable[[Trials], Value]) -> list[Value]:
         return [function(self.trials)]
 
-    def reduce(
+    def reduce[Value](
         self, function: Callable[[Trials], Value], merge: Callable[[Sequence[Value]], Value]
     ) -> Value:
         return function(self.trials)

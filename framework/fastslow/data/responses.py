@@ -35,7 +35,7 @@ class Responses(Data):
     ledger: Ledger = attrs.Factory(lambda self: Ledger(len(self.item)), takes_self=True)
 
     @classmethod
-    def from_trials(cls, trials: Trials, items: Any = None, **options: Any) -> "Responses":
+    def from_trials(cls, trials: Trials, items: Any = None, **options: Any) -> Responses:
         scored = Scoring.from_options(options).apply(trials, by_day=False)
         if items is not None:
             scored = scored.on_items(find_labels(scored.labels("item"), items, "item"))

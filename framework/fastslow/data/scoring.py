@@ -40,7 +40,7 @@ class Scoring:
             raise DataError("The half-deadline split needs a deadline. Give deadline= too.")
 
     @classmethod
-    def from_options(cls, options: dict[str, Any]) -> "Scoring":
+    def from_options(cls, options: dict[str, Any]) -> Scoring:
         check_options(options, attrs.fields_dict(cls))
         return cls(**options)
 

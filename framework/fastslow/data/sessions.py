@@ -20,7 +20,7 @@ class SessionKeys:
     item_bits: int
 
     @classmethod
-    def of(cls, trials: Trials, *, by_day: bool) -> "SessionKeys":
+    def of(cls, trials: Trials, *, by_day: bool) -> SessionKeys:
         """Without times, or unless `by_day`, all of a person's trials are one session."""
         first_day, day_bits = 0, 0
         if by_day and trials.has("time") and len(trials):

@@ -27,7 +27,7 @@ class Trials(Data):
     ledger: Ledger = attrs.Factory(lambda self: Ledger(len(self.frame)), takes_self=True)
 
     @classmethod
-    def from_trials(cls, trials: "Trials", **options: Any) -> "Trials":
+    def from_trials(cls, trials: Trials, **options: Any) -> Trials:
         return cls(trials.frame, trials.ledger, **options)
 
     def __len__(self) -> int:
@@ -56,7 +56,7 @@ class Trials(Data):
         """The labels of a column. Those whose rows were all left out are still among them."""
         return self.frame[column].cat.categories
 
-    def without(self, rows: Bools, reason: str) -> "Trials":
+    def without(self, rows: Bools, reason: str) -> Trials:
         """The other rows, with these entered in the ledger."""
         if not rows.any():
             return self
@@ -66,13 +66,13 @@ class Trials(Data):
         kept = pd.DataFrame(dict(zip(self.frame, columns, strict=True)), copy=False)
         return Trials(kept, self.ledger.without(len(self) - len(kept), reason))
 
-    def on_items(self, positions: Sequence[int] | Ints) -> "Trials":
+    def on_items(self, positions: Sequence[int] | Ints) -> Trials:
         """The trials of the items at these positions of `labels("item")`."""
         item = self.frame["item"].cat.set_categories(self.labels("item")[np.sort(positions)])
         others = item.isna().to_numpy()
         return Trials(self.frame.assign(item=item), self.ledger).without(others, "on other items")
 
-    def noting(self, note: str) -> "Trials":
+    def noting(self, note: str) -> Trials:
         return Trials(self.frame, self.ledger.noting(note))
 
     def __sizeof__(self) -> int:

@@ -1,7 +1,5 @@
 """`fs.mixture`: the verdict, with the published fixed-point analysis beside it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import attrs
@@ -15,6 +13,7 @@ from fastslow.data.trials import Trials
 from fastslow.experiments.evidence import FixedPointEvidence
 from fastslow.experiments.times import FEWEST_TRIALS, Times
 from fastslow.results.result import Drawer, Result
+lazy from fastslow.reading.trials import READ_OPTIONS, read_trials
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
@@ -109,7 +108,6 @@ def mixture(
 
 
 def _as_times(source: Any, preparing: dict[str, Any], reading: dict[str, Any]) -> Times:
-    from fastslow.reading.trials import READ_OPTIONS, read_trials
 
     for option in reading:
         if option not in READ_OPTIONS:

@@ -1,12 +1,11 @@
 """The ranking of models fitted to response times, with their components and weights."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from fastslow.core.fits import Fit, rank_fits
 from fastslow.core.registry import Registry, installed
@@ -15,9 +14,6 @@ from fastslow.experiments.times import Times
 from fastslow.results.references import VAN_MAANEN
 from fastslow.results.result import Drawer, Evidence, Result
 from fastslow.results.text import listing
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 @attrs.frozen(kw_only=True, eq=False)

@@ -1,18 +1,13 @@
 """What the fixed-point test returns for one data set, and its figures."""
 
-from __future__ import annotations
-
 import itertools
-from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from fastslow.results.result import Drawer, Evidence
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 #: With more pairs than this, a legend would hide the curves.
 MOST_NAMED_PAIRS = 6

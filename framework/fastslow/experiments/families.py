@@ -1,7 +1,5 @@
 """Families of response-time distributions, read from specs and differentiated by SymPy."""
 
-from __future__ import annotations
-
 import functools
 import os
 from collections.abc import Callable, Sequence
@@ -10,6 +8,7 @@ from typing import Any
 
 import attrs
 import numpy as np
+lazy import sympy
 
 from fastslow.core.arrays import Floats
 from fastslow.core.errors import FastSlowError, suggest
@@ -73,7 +72,6 @@ class Family:
 
 @functools.cache
 def _compiled(family: Family) -> Callable[..., list[Any]]:
-    import sympy
 
     time, mean, *shapes = sympy.symbols(f"x:{2 + len(family.shapes)}", real=True)
     sd = sympy.Symbol("sd", positive=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import attrs
+lazy import sympy
 
 from fastslow.specs.formula import Expr, Formula, numeric
 from fastslow.specs.source import read_yaml
@@ -36,7 +37,6 @@ class MixtureRule:
 
 @functools.cache
 def mixture_rule() -> MixtureRule:
-    import sympy
 
     spec = read_yaml(FOLDER / "mixture.yaml").mapping("The mixture", ("name", "density"))
     fast, slow, _ = symbols = sympy.symbols(NAMES)

@@ -1,7 +1,5 @@
 """The design and true values of an experiment to simulate."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable
 from numbers import Real

@@ -1,10 +1,8 @@
 """Response times by participant and condition."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import attrs
 import numpy as np
@@ -19,8 +17,6 @@ from fastslow.data.labels import numbered
 from fastslow.data.ledger import Ledger
 from fastslow.data.trials import Trials
 from fastslow.results.text import listing
-
-Value = TypeVar("Value")
 
 #: The fewest trials from which a condition's shape, and its sampling error, can be estimated.
 FEWEST_TRIALS = 5
@@ -134,7 +130,7 @@ class Times(Data):
         object.__setattr__(part, "rt", self.rt[datasets])
         return part
 
-    def map_chunks(self, function: Callable[[Times], Value]) -> list[Value]:
+    def map_chunks[Value](self, function: Callable[[Times], Value]) -> list[Value]:
         """The function of each run of data sets, in order, on every core."""
         size = max(1, CHUNK_TIMES // self.rt[0].size)
         if size >= self.datasets:

@@ -1,19 +1,15 @@
 """Figures of the results on pairs."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from fastslow.data.labels import as_labels
 from fastslow.data.responses import CATEGORY_NAMES
 from fastslow.pairs.tables import SIDE
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 #: The most rows of the item map. Beyond this, neighbouring items share a row.
 MAP_SIZE = 400

@@ -49,7 +49,7 @@ class TableFit(Fit):
     @classmethod
     def from_expected(
         cls, model: SpecModel, estimator: str, data: PairTables, expected: Floats, converged: Bools
-    ) -> "TableFit":
+    ) -> TableFit:
         """A fit from its expected counts alone, with the spec's nominal df."""
         design, each = model.design(), np.ones(data.datasets, dtype=int)
         g2 = g2_statistic(data.by_cell, expected.T)

@@ -17,6 +17,7 @@ from fastslow.data.partitions import InMemory
 from fastslow.data.responses import CATEGORIES
 from fastslow.data.scoring import Scoring
 from fastslow.data.trials import Trials
+lazy from fastslow.pairs.selection import pair_tables
 
 SIDE = len(CATEGORIES)
 CELLS = SIDE * SIDE
@@ -64,8 +65,7 @@ class PairTables(Data):
     )
 
     @classmethod
-    def from_trials(cls, trials: Trials, **options: Any) -> "PairTables":
-        from fastslow.pairs.selection import pair_tables
+    def from_trials(cls, trials: Trials, **options: Any) -> PairTables:
 
         selection = {
             name: options.pop(name, None) for name in ("items", "most_played", "min_persons")
@@ -100,7 +100,7 @@ class PairTables(Data):
         number = numbered(self.datasets)
         return pd.DataFrame({"item_1": number + "a", "item_2": number + "b"}, dtype="category")
 
-    def select(self, rows: slice | Bools) -> "PairTables":
+    def select(self, rows: slice | Bools) -> PairTables:
         return PairTables(self.counts[rows], self.labels[rows].reset_index(drop=True), self.ledger)
 
     def to_frame(self) -> pd.DataFrame:

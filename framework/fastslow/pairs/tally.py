@@ -31,7 +31,7 @@ class Counts:
         return self.keys.nbytes + self.counts.nbytes
 
     @classmethod
-    def merge(cls, parts: Sequence["Counts"]) -> "Counts":
+    def merge(cls, parts: Sequence[Counts]) -> Counts:
         if len(parts) == 1:
             return parts[0]
         order, keys = sort_with_order(np.concatenate([part.keys for part in parts]))
@@ -77,7 +77,7 @@ class Tally:
             self.done = Counts.merge([self.done, new])
 
     @staticmethod
-    def total(tallies: Sequence["Tally"]) -> Counts:
+    def total(tallies: Sequence[Tally]) -> Counts:
         """The sum of flushed tallies that were made alike."""
         dense = [tally.counters for tally in tallies if tally.counters is not None]
         if not dense:

@@ -1,7 +1,5 @@
 """A column as it was stored, which can say where each of its cells came from."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import re

@@ -173,7 +173,7 @@ def _parse_date(text: str, day_first: bool) -> datetime.date | None:
         # Without three parts, pandas would fill in the rest from today's date.
         if len(re.findall(r"\d+|[a-z]+", text)) >= 3 and re.search(r"\d{4}|-[a-z]{3}-\d\d$", text):
             return pd.Timestamp(text.replace("_", " ")).date()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     return None
 

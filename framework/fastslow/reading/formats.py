@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+lazy import pyreadstat
+lazy from python_calamine import CalamineError, CalamineWorkbook
 
 from fastslow.core.errors import DataError, suggest
 from fastslow.reading.delimited import HEAD_LINES
@@ -32,7 +34,6 @@ def frame_table(frame: pd.DataFrame, source: str = "the data frame") -> Table:
 
 def workbook_sheets(content: bytes, source: str, sheet: object) -> dict[str, list[list[Any]]]:
     """The rows of the sheet that is named or numbered (from 1), or else of every sheet."""
-    from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -53,7 +54,6 @@ def workbook_sheets(content: bytes, source: str, sheet: object) -> dict[str, lis
 
 def _rows_of(sheet: Any) -> list[list[Any]]:
     """A cell that is merged down several rows, as a person's label often is, fills them all."""
-    from python_calamine import CalamineError
 
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     with contextlib.suppress(CalamineError):  # Not every format records merges.
@@ -135,7 +135,6 @@ def _json_values(text: str, source: str) -> list[Any]:
 
 def spss_table(path: Path) -> Table:
     """The stored codes. Values that the file declares missing are missing."""
-    import pyreadstat
 
     try:
         frame, _ = pyreadstat.read_sav(str(path))

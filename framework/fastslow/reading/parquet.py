@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
+lazy import pyarrow.parquet
 
 from fastslow.core.errors import DataError
 from fastslow.reading.cells import labelled
@@ -18,7 +19,6 @@ _NULL_KEY = "__HIVE_DEFAULT_PARTITION__"
 
 @contextmanager
 def opened(path: Path) -> Iterator[Any]:
-    import pyarrow.parquet
 
     try:
         with pyarrow.parquet.ParquetFile(path) as file:

@@ -1,7 +1,5 @@
 """Named columns of raw cells, whatever they were stored in."""
 
-from __future__ import annotations
-
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence

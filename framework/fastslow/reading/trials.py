@@ -4,7 +4,7 @@ import functools
 import inspect
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import attrs
 import numpy as np
@@ -27,7 +27,7 @@ from fastslow.reading.sources import Opener, as_path, checksum_meanwhile, trials
 from fastslow.reading.table import Table
 
 #: A column's name or pattern. False or "none" means that no column has the role.
-Column: TypeAlias = str | Literal[False] | None
+type Column = str | Literal[False] | None
 
 
 def read_trials(
@@ -148,7 +148,7 @@ def _bounds(trim: Any) -> tuple[float, float] | None:
     try:
         low, high = trim.replace(",", " ").split() if isinstance(trim, str) else trim
         low, high = float(0 if low is None else low), float(math.inf if high is None else high)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         low = high = math.nan
     if not 0 <= low < high:
         raise DataError(

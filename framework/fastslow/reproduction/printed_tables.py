@@ -27,7 +27,7 @@ class PrintedTable:
     fields: dict[str, Source]
 
     @classmethod
-    def read(cls, path: PathLike) -> "PrintedTable":
+    def read(cls, path: PathLike) -> PrintedTable:
         fields = read_yaml(path).mapping("A table", KEYS, required=("title", "model", "cells"))
         return cls(fields["title"].text("title"), fields["model"].text("model"), fields)
 

@@ -1,13 +1,12 @@
 """Both papers recomputed, with each printed value beside ours."""
 
-from __future__ import annotations
-
 import math
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from fastslow.core.errors import check_choice, check_count
 from fastslow.core.files import PathLike
@@ -15,9 +14,7 @@ from fastslow.reproduction.record import Reproduced, Value
 from fastslow.results.references import COOMANS, VAN_MAANEN
 from fastslow.results.result import Drawer, Result
 from fastslow.results.text import listing
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from fastslow.reproduction import coomans, van_maanen
 
 PAPERS = ("both", "coomans", "van-maanen")
 
@@ -45,7 +42,6 @@ def reproduce(
     paper: str = "both", *, chess: PathLike | None = None, full: bool = False, seed: int = 0
 ) -> Reproduction:
     """Recompute a paper. `chess` is the Amsterdam Chess Test file; `full` is the paper's size."""
-    from fastslow.reproduction import coomans
 
     check_choice("paper", paper, PAPERS)
     check_count("seed", seed, least=0)
@@ -53,8 +49,6 @@ def reproduce(
     if paper != "van-maanen":
         parts += coomans.reproduce(chess, seed)
     if paper != "coomans":
-        from fastslow.reproduction import van_maanen
-
         parts += van_maanen.reproduce(full, seed)
     table = pd.DataFrame(
         (part.source, v.quantity, float(v.printed), float(v.ours), _agreement(v), part.simulated)

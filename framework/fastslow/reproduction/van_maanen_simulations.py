@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from fastslow.core.registry import installed
 from fastslow.experiments.times import Times
 from fastslow.reproduction.record import Curves, Reproduced, Value
 
-Generate: TypeAlias = Callable[[np.random.Generator, int], Times]
+type Generate = Callable[[np.random.Generator, int], Times]
 
 #: Replicates in a task. It is fixed, so that a seed gives one result on any number of workers.
 CHUNK = 20
@@ -55,7 +55,9 @@ def effect_size(full: bool, seed: int) -> Reproduced:
     }
     d_prime = _d_prime(np.array(gains))
     # As in the paper: the smallest simulated effect from which the shift's factor is above 1.
-    parting = min(np.flatnonzero(medians["shift"]["bf10"] < 1).max(initial=-1) + 1, len(gains) - 1)
+    parting = int(
+        min(np.flatnonzero(medians["shift"]["bf10"] < 1).max(initial=-1) + 1, len(gains) - 1)
+    )
 
     def panel(title: str, column: str, log_y: bool = False) -> Curves:
         lines = {truth: table[column] for truth, table in medians.items()}

@@ -5,6 +5,8 @@ from pathlib import Path
 from fastslow.core.errors import FastSlowError, suggest
 from fastslow.core.files import PathLike, replacing, write_text
 from fastslow.results.result import Result
+lazy from fastslow.results.report import image, report_html
+lazy from fastslow.results.storage import to_json
 
 TABLE_FORMATS = {".csv": "csv", ".md": "markdown", ".tex": "latex"}
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
@@ -26,7 +28,7 @@ def is_same_file(first: PathLike, second: PathLike) -> bool:
     """Also through links, and in another letter case where the file system ignores it."""
     try:
         return Path(first).samefile(second)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 
@@ -35,21 +37,16 @@ def save(result: Result, path: PathLike) -> None:
     if result.ledger and result.ledger.source and is_same_file(path, result.ledger.source):
         raise FastSlowError(f"{path} holds the data that were analysed. Save under another name.")
     if suffix == ".json":
-        from fastslow.results.storage import to_json
-
         write_text(path, to_json(result) + "\n")
     elif suffix in TABLE_FORMATS:
         write_text(path, result.export(TABLE_FORMATS[suffix]))
     elif suffix in REPORT_SUFFIXES:
-        from fastslow.results.report import report_html
-
         write_text(path, report_html(result))
     else:
         save_figure(result, path)
 
 
 def save_figure(result: Result, path: PathLike, figure: str | None = None) -> None:
-    from fastslow.results.report import image
 
     content = image(result.plot(figure), Path(path).suffix.lower()[1:], dpi=300)
     with replacing(path) as scratch:

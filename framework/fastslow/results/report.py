@@ -1,23 +1,21 @@
 """Results as HTML: a page that stands alone, and a fragment for notebooks."""
 
-from __future__ import annotations
-
 import base64
 import functools
 import io
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import jinja2
 import pandas as pd
+lazy import matplotlib as mpl
+lazy from matplotlib.figure import Figure
 
 from fastslow.results.export import flat, is_numeric
 from fastslow.results.result import Drawer, Result
 from fastslow.results.text import shown
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from fastslow.results.plotting import STYLE, draw
 
 REPORT_ROWS = 1000
 #: Twice what a screen shows, so that figures stay sharp on fine screens and in print.
@@ -58,9 +56,6 @@ def report_html(result: Result) -> str:
 
 
 def image(figure: Figure, format: str, dpi: int) -> bytes:
-    import matplotlib as mpl
-
-    from fastslow.results.plotting import STYLE
 
     content = io.BytesIO()
     # Ticks are made only now, so they need the style too. Journals refuse PDF's Type 3 fonts.
@@ -70,7 +65,6 @@ def image(figure: Figure, format: str, dpi: int) -> bytes:
 
 
 def _figure(name: str, drawer: Drawer) -> dict[str, Any]:
-    from fastslow.results.plotting import draw
 
     figure = draw(drawer)
     words = name.replace("-", " ").replace("_", " ")

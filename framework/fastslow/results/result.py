@@ -1,23 +1,23 @@
 """What every analysis returns."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import attrs
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from fastslow.core.files import PathLike
 from fastslow.core.registry import installed
 from fastslow.data.ledger import Ledger
 from fastslow.results.text import MOST_ROWS, result_text
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from fastslow.results.export import table_text
+lazy from fastslow.results.output import save
+lazy from fastslow.results.plotting import plot
+lazy from fastslow.results.report import notebook_html
 
 #: Draws on an empty figure. The figure's label, if it sets one, is its caption in a report.
-Drawer: TypeAlias = Callable[["Figure"], None]
+type Drawer = Callable[["Figure"], None]
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
@@ -61,19 +61,16 @@ class Result:
 
     def plot(self, figure: str | None = None) -> Figure:
         """A matplotlib figure: the one named, or the main one."""
-        from fastslow.results.plotting import plot
 
         return plot(self, figure)
 
     def export(self, format: str) -> str:
         """The main table as "csv", "markdown" or "latex"."""
-        from fastslow.results.export import table_text
 
         return table_text(self.table, format)
 
     def save(self, path: PathLike) -> None:
         """Write the whole result (.json), its table (.csv, .md, .tex) or a report (.html)."""
-        from fastslow.results.output import save
 
         save(self, path)
 
@@ -81,7 +78,6 @@ class Result:
         return result_text(self)
 
     def _repr_html_(self) -> str:
-        from fastslow.results.report import notebook_html
 
         return notebook_html(self)
 

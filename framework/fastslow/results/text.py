@@ -1,17 +1,13 @@
 """Results and numbers as plain text."""
 
-from __future__ import annotations
-
 import math
 import re
 import textwrap
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
-if TYPE_CHECKING:
-    from fastslow.results.result import Result
+lazy from fastslow.results.result import Result
 
 MOST_ROWS = 60
 WIDTH = 100

@@ -1,11 +1,9 @@
 """True values for any spec. Each parameter's role is read from the spec, not from its name."""
 
-from __future__ import annotations
-
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import numpy as np
@@ -13,10 +11,9 @@ import numpy as np
 from fastslow.core.arrays import Floats
 from fastslow.core.errors import FastSlowError, check_between, check_count, check_options
 from fastslow.data.batch import Data, Scenario
-
-if TYPE_CHECKING:
-    from fastslow.specs.model import SpecModel
-    from fastslow.specs.spec import Spec
+lazy from fastslow.specs.latent import latent_form
+lazy from fastslow.specs.model import SpecModel
+lazy from fastslow.specs.spec import Spec
 
 
 @attrs.frozen(kw_only=True)
@@ -117,7 +114,6 @@ def _speed_parameters(spec: Spec) -> set[str]:
 @functools.lru_cache(maxsize=256)
 def _discriminations(spec: Spec) -> set[str]:
     """The item parameters on which the slope of some logit depends."""
-    from fastslow.specs.latent import latent_form
 
     latent = latent_form(spec)
     weights = [weight for choice in latent.choices for weight in choice.log_weights]

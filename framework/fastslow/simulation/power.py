@@ -1,19 +1,14 @@
 """The result of a power analysis."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from functools import partial
-from typing import TYPE_CHECKING
 
 import attrs
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from fastslow.results.result import Drawer, Result
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 #: The settings that say how much data a design collects.
 SIZES = ("persons", "participants", "items", "trials", "days", "per_day")
@@ -33,7 +28,7 @@ class Power(Result):
         return smallest_designs(self.table, self.varied, target or self.options["target"])
 
     def sections(self) -> dict[str, pd.DataFrame]:
-        cells = map("{:.2f} ({:.2f})".format, self.table["rate"], self.table["error"])
+        cells = map("{:.2f} ({:.2f})".format, self.table["rate"], self.table["error"], strict=False)
         rates = self.table.assign(cell=list(cells))
         sizes, others = split_settings(self.varied)
         rates["size"] = _describe(rates, sizes) if sizes else "rate"

@@ -1,10 +1,7 @@
 """The designs that a spec can be simulated on."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
@@ -18,9 +15,7 @@ from fastslow.data.responses import CATEGORIES, draw_categories
 from fastslow.data.trials import Trials
 from fastslow.pairs.tables import CELLS, PairTables
 from fastslow.simulation.population import Population
-
-if TYPE_CHECKING:
-    from fastslow.specs.model import SpecModel
+lazy from fastslow.specs.model import SpecModel
 
 CORRECT, FAST = np.array(CATEGORIES, dtype=bool).T
 MAX_RESPONSES = 200_000_000
@@ -173,4 +168,4 @@ class LogScenario(WholeTestScenario):
     def schedule(self, rng: np.random.Generator) -> dict[str, object]:
         day = np.cumsum(rng.integers(1, 8, (self.persons, self.days, 1)), axis=1)
         seconds = (24 * day + 9) * 3600 + 30 * np.arange(self.per_day)
-        return {"time": np.datetime64("2020-01-01T00:00:00") + seconds.ravel()}
+        return {"time": np.datetime64("2020-01-01T00:00:00") + seconds.ravel().astype("m8[s]")}

@@ -13,6 +13,7 @@ from fastslow.core.errors import FastSlowError
 from fastslow.core.files import write_text
 from fastslow.specs.loglinear import LogLinear
 from fastslow.specs.spec import Spec
+lazy from fastslow.specs.manifest import derive_design
 
 
 @functools.cache
@@ -28,8 +29,6 @@ def cached_design(spec: Spec, items: int) -> LogLinear:
     with contextlib.suppress(OSError, ValueError, TypeError):
         classes, exponents, offset, contrasts = json.loads(path.read_bytes())
         return LogLinear(np.array(classes), np.array(exponents), np.array(offset), tuple(contrasts))
-
-    from fastslow.specs.manifest import derive_design
 
     design = derive_design(spec, items)
     arrays = [array.tolist() for array in (design.classes, design.exponents, design.offset)]

@@ -3,7 +3,6 @@
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
 
 import attrs
 import numpy as np
@@ -14,8 +13,6 @@ from fastslow.specs.formula import Expr
 from fastslow.specs.loglinear import LogLinear
 from fastslow.specs.manifest import for_item, fraction
 from fastslow.specs.model import SpecModel
-
-T = TypeVar("T")
 
 
 def alphas(design: LogLinear) -> tuple[Expr, ...]:
@@ -68,7 +65,7 @@ class Cells:
         """Probabilities given the person parameters."""
         return self.products(lambda factor: factor, lambda factors: sympy.Mul(*factors))
 
-    def products(self, form: Callable[[Expr], T], join: Callable[[Iterable[T]], T]) -> list[T]:
+    def products[T](self, form: Callable[[Expr], T], join: Callable[[Iterable[T]], T]) -> list[T]:
         """Each cell's items' probabilities given the person, put in some form and joined."""
         latent = self.model.latent
         factors = [

@@ -6,15 +6,16 @@ import math
 import operator
 import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import attrs
+lazy import sympy
 
 from fastslow.core.errors import suggest
 from fastslow.specs.source import Source
 
 #: A SymPy expression. SymPy is imported on first use, and has no usable types.
-Expr: TypeAlias = Any
+type Expr = Any
 
 #: The functions that a formula may call, and their names in SymPy.
 FUNCTIONS = {"exp": "exp", "log": "log", "sqrt": "sqrt", "abs": "Abs"}
@@ -46,7 +47,7 @@ class Formula:
     @classmethod
     def parse(
         cls, source: Source, names: Collection[str], functions: Mapping[str, str] = FUNCTIONS
-    ) -> "Formula":
+    ) -> Formula:
         formula = cls(" ".join(source.text("A formula").split()), source, functions)
         if len(formula.text) > MAX_LENGTH:
             raise source.error(f"the formula is longer than the limit of {MAX_LENGTH} characters.")
@@ -60,7 +61,6 @@ class Formula:
 
     def to_sympy(self, values: Mapping[str, Expr]) -> Expr:
         """The formula with each name replaced by its value."""
-        import sympy
 
         def build(node: Any) -> Expr:
             if isinstance(node, ast.Constant):
@@ -152,7 +152,6 @@ class Formula:
 
 def numeric(symbols: Sequence[Expr], expressions: Sequence[Expr]) -> Callable[..., list[Any]]:
     """A NumPy function of the symbols, in order, that returns the expressions' values."""
-    import sympy
 
     # With dummy symbols, no text from a spec reaches the code that SymPy prints.
     function: Callable[..., list[Any]] = sympy.lambdify(

@@ -36,7 +36,7 @@ class LogLinear:
         """The design of the equivalent Poisson regression: class indicators, then exponents."""
         return np.hstack([np.eye(self.class_count)[self.classes], self.exponents])
 
-    def lies_in(self, other: "LogLinear") -> bool:
+    def lies_in(self, other: LogLinear) -> bool:
         """Whether every table that this model allows is allowed by the other."""
         joint = np.column_stack([other.matrix, self.matrix, self.offset - other.offset])
         return bool(np.linalg.matrix_rank(joint, tol=1e-8) == other.matrix.shape[1])

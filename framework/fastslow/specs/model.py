@@ -1,9 +1,6 @@
 """The model that a spec file defines."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
@@ -21,9 +18,7 @@ from fastslow.simulation.population import Population
 from fastslow.specs.cache import cached_design
 from fastslow.specs.loglinear import LogLinear
 from fastslow.specs.spec import Spec, read_spec
-
-if TYPE_CHECKING:
-    from fastslow.specs.latent import Latent
+lazy from fastslow.specs.latent import Latent, latent_form
 
 #: A table of this many items has 4,096 cells.
 MAX_ITEMS = 6
@@ -46,7 +41,6 @@ class SpecModel(Model):
     @property
     def latent(self) -> Latent:
         """The spec in SymPy."""
-        from fastslow.specs.latent import latent_form
 
         return latent_form(self.spec)
 

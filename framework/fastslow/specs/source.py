@@ -24,7 +24,7 @@ MAX_VALUES = 20_000
 class Source:
     """A value in a YAML file."""
 
-    value: "str | list[Source] | dict[str, Source] | None"
+    value: str | list[Source] | dict[str, Source] | None
     file: str
     line: int
 
@@ -47,7 +47,7 @@ class Source:
             raise self.error(f"{what} must be a number, not {self.value!r}.")
         return number
 
-    def items(self, what: str) -> list["Source"]:
+    def items(self, what: str) -> list[Source]:
         """A list. A single value is a list of one, and nothing is an empty list."""
         if isinstance(self.value, dict):
             raise self.error(f"{what} must be a list, such as [a, b].")
@@ -55,7 +55,7 @@ class Source:
 
     def mapping(
         self, what: str, keys: Collection[str] | None = None, required: Collection[str] = ()
-    ) -> dict[str, "Source"]:
+    ) -> dict[str, Source]:
         if not isinstance(self.value, dict):
             raise self.error(f"{what} must be written as `key: value` pairs.")
         for key, value in self.value.items():

@@ -1,16 +1,11 @@
 """Draws a model's tree."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+
+lazy from matplotlib.figure import Figure
 
 from fastslow.data.responses import CATEGORY_NAMES
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from fastslow.specs.model import SpecModel
+lazy from fastslow.specs.model import SpecModel
 
 #: A node: the path to it ("" for the root), the outcome that it decides, and its formula.
 Branch = Sequence[str]

@@ -16,7 +16,7 @@ class StudyResult(Result):
     parts: Mapping[str, Result]
 
     @classmethod
-    def of(cls, parts: Mapping[str, Result]) -> "StudyResult":
+    def of(cls, parts: Mapping[str, Result]) -> StudyResult:
         first, *others = results = list(parts.values())
         ledgers = [
             f"{part.title}: {part.ledger}"

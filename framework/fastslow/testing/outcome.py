@@ -1,14 +1,13 @@
 """One check, and how it went."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
 #: What should hold, and a function that raises if it does not.
-Check: TypeAlias = tuple[str, Callable[[], object]]
+type Check = tuple[str, Callable[[], object]]
 
 
 @attrs.frozen

@@ -1,8 +1,6 @@
-"""Whole tests: the fits that estimators return, and their comparison.
+"""Whole tests: the fits that estimators return, and their comparison."""
 
-The public names are listed in `__init__.pyi` and imported on first use.
-"""
+lazy from fastslow.wholetests.comparison import WholeComparison, compare_whole
+lazy from fastslow.wholetests.fit import WholeFit, critical_z, linked_sets
 
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["WholeComparison", "WholeFit", "compare_whole", "critical_z", "linked_sets"]

@@ -128,7 +128,7 @@ def compare_whole(
         population=population,
         correlation=correlation,
         persons=_stack(whole, persons),
-        reliability=_stack(whole, map(WholeFit.reliability, whole, persons)),
+        reliability=_stack(whole, map(WholeFit.reliability, whole, persons, strict=False)),
         difficulty_model=next(iter(two_difficulties), None),
         ability_model=next(iter(two_abilities), None),
         notes=tuple(wording.notes(responses, fits, differences)),

@@ -1,15 +1,9 @@
 """Figures of a whole-test comparison."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 LABELLED = 5
 MOST_POINTS = 3000

@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 import pandas as pd
+lazy from scipy.sparse.csgraph import connected_components
 
 from fastslow.core.arrays import Floats, Ints
 from fastslow.core.errors import FastSlowError, check_between
@@ -26,7 +27,6 @@ def critical_z(alpha: float) -> float:
 
 def linked_sets(links: Any) -> Ints:
     """The connected set of each node of a graph, numbered from 0 by falling size."""
-    from scipy.sparse.csgraph import connected_components
 
     labels = connected_components(links, directed=False)[1]
     numbers: Ints = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]

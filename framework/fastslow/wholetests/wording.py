@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 import pandas as pd
+lazy from scipy.sparse import coo_array
 
 from fastslow.core.fits import Fit
 from fastslow.data.responses import Responses
@@ -202,7 +203,6 @@ def notes(responses: Responses, fits: Sequence[Fit], differences: pd.DataFrame) 
 
 
 def _unconnected(responses: Responses) -> Iterator[str]:
-    from scipy.sparse import coo_array
 
     # Each response is linked to any one response of the same person.
     count = len(responses.items)

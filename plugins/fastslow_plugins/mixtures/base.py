@@ -34,7 +34,7 @@ class TimesTest(fs.Test):
         if data.datasets == 1:
             evidence = self.explain(data)
         else:
-            table = pd.concat(data.map_chunks(self.rows), ignore_index=True)
+            table: pd.DataFrame = pd.concat(data.map_chunks(self.rows), ignore_index=True)
             evidence = fs.Evidence(title=self.title, conclusion=self.summarise(table), table=table)
         return attrs.evolve(evidence, options=attrs.asdict(self), ledger=data.ledger)
 

@@ -56,7 +56,7 @@ class _Grid:
     reach: float
 
     @classmethod
-    def around(cls, sums: Sums) -> "_Grid":
+    def around(cls, sums: Sums) -> _Grid:
         """The error variance lies between that with every effect and that with none."""
         n, k = sums.sizes.sum(axis=-1), sums.levels
         gaps = sums.means - sums.means.mean(axis=-1, keepdims=True)

@@ -36,7 +36,10 @@ class Bend:
     own_direction: Floats
 
     def columns(self) -> dict[str, Floats | Ints]:
-        totals = {"misfit": self.misfits.sum(axis=-1), "misfit_df": self.dfs.sum(axis=-1)}
+        totals: dict[str, Floats | Ints] = {
+            "misfit": self.misfits.sum(axis=-1),
+            "misfit_df": self.dfs.sum(axis=-1),
+        }
         return {"n": self.participants, "t": self.t, "df": self.t_df, **totals}
 
     def p(self, *, only_wider: bool = False) -> Floats:

@@ -6,7 +6,6 @@ solve for each participant. SciPy's optimisers can use neither that nor the batc
 """
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from fastslow import Bools, Floats, Ints
 
 #: From problem numbers and their parameters (problems, participants, parameters) to each
 #: participant's log-likelihood, its gradient and its curvature.
-Objective: TypeAlias = Callable[[Ints, Floats], tuple[Floats, Floats, Floats]]
+type Objective = Callable[[Ints, Floats], tuple[Floats, Floats, Floats]]
 
 MOST_STEPS = 400
 #: The search ends when a full step promises less log-likelihood than this for each participant.

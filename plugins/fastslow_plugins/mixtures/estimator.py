@@ -1,7 +1,5 @@
 """Fits the mixture and the shift by maximum likelihood."""
 
-from __future__ import annotations
-
 import functools
 from typing import ClassVar
 

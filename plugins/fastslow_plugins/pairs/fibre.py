@@ -5,7 +5,6 @@ whatever the true parameters. The `df` smallest cells are free, and they fix all
 """
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import attrs
 import numpy as np
@@ -14,7 +13,7 @@ import scipy
 import fastslow as fs
 
 #: From counts and expected counts, with cells on the first axis, to one number a table.
-Statistic: TypeAlias = Callable[[fs.Floats, fs.Floats], fs.Floats]
+type Statistic = Callable[[fs.Floats, fs.Floats], fs.Floats]
 
 ZERO = 1e-9
 #: Above the rounding of the largest counts, and below any fraction that a move can leave.
@@ -37,7 +36,7 @@ class Fibres:
     moves: fs.Floats
 
     @classmethod
-    def of(cls, design: fs.LogLinear, counts: fs.Floats, expected: fs.Floats) -> "Fibres":
+    def of(cls, design: fs.LogLinear, counts: fs.Floats, expected: fs.Floats) -> Fibres:
         """Solve the constraints for the largest cells, by Gauss-Jordan elimination."""
         tables = np.arange(len(counts))
         constraints = design.matrix.T * (expected > 0)[:, None, :]
@@ -61,7 +60,7 @@ class Fibres:
         most = counts @ np.equal.outer(design.classes, design.classes)
         return cls(counts, expected, free, most, np.where(np.abs(moves) > ZERO, moves, 0))
 
-    def select(self, tables: fs.Bools) -> "Fibres":
+    def select(self, tables: fs.Bools) -> Fibres:
         return Fibres(*(array[tables] for array in attrs.astuple(self, recurse=False)))
 
     def line(self) -> tuple[fs.Floats, fs.Floats, fs.Floats]:
@@ -118,7 +117,7 @@ def log_poisson(counts: fs.Floats, means: fs.Floats) -> fs.Floats:
         log_factorials = scipy.special.gammaln(counts + 1)
     terms = counts * np.log(means + 1e-300)
     terms -= log_factorials
-    return terms.sum(axis=0)  # type: ignore[no-any-return]
+    return terms.sum(axis=0)
 
 
 def at_least(values: fs.Floats, observed: fs.Floats | float) -> fs.Bools:

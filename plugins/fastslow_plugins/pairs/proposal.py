@@ -33,7 +33,7 @@ class Proposal:
     log_total: fs.Floats
 
     @classmethod
-    def around(cls, means: fs.Floats, most: fs.Floats) -> "Proposal":
+    def around(cls, means: fs.Floats, most: fs.Floats) -> Proposal:
         """For cells with these means, that cannot hold more than `most`."""
         reach = 7 * np.sqrt(means) + 12  # Past this, probabilities are near 1e-12 or below.
         low = np.floor(np.maximum(means - reach, 0))[..., None]
@@ -47,7 +47,7 @@ class Proposal:
         log_total = np.log(cumulative[..., -1] * width).sum(axis=1)
         return cls(low, width, heights, cumulative / cumulative[..., -1:], log_total)
 
-    def select(self, tables: fs.Ints) -> "Proposal":
+    def select(self, tables: fs.Ints) -> Proposal:
         return Proposal(*(array[tables] for array in attrs.astuple(self, recurse=False)))
 
     def draw(self, keys: fs.Ints) -> tuple[fs.Floats, fs.Floats]:

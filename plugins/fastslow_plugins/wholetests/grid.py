@@ -60,7 +60,7 @@ class Grid:
     @classmethod
     def around(
         cls, cholesky: fs.Floats, information: fs.Floats, fineness: float, items: int
-    ) -> "Grid":
+    ) -> Grid:
         """A grid that resolves the posterior of a person with this much information on z."""
         radius = reach(fineness) + 0.3 * (len(cholesky) - 1)
         steps = np.array([step_size(1, amount) for amount in information])

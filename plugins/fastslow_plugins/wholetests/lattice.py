@@ -106,7 +106,7 @@ class Lattice:
         information: fs.Floats,
         fineness: float,
         caution: float,
-    ) -> "Lattice":
+    ) -> Lattice:
         """A lattice that resolves the posterior of a person with this much information.
 
         More `caution` gives the blurred axes shorter steps, and so less blur.

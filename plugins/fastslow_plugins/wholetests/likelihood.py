@@ -1,7 +1,6 @@
 """The marginal log-likelihood of a spec, with its gradient and information."""
 
 import copy
-from typing import TypeVar
 
 import attrs
 import numpy as np
@@ -24,7 +23,6 @@ SAMPLE, RAREST = 400, 12
 CAUTION = (1, 2, 4, 8)
 #: A kink slows the trapezoid rule, so its grids start this much finer, by person parameters.
 KINKED = {1: 12.0, 2: 2.5, 3: 1.0}
-Kind = TypeVar("Kind", bound=np.generic)
 
 
 @attrs.frozen(eq=False)
@@ -64,7 +62,7 @@ class Likelihood:
         rows = np.concatenate([np.argsort(amount)[-8:] for amount in (*amounts, sum(amounts))])
         return [where[rows].astype(float) for where in applies]
 
-    def sample(self) -> "Likelihood":
+    def sample(self) -> Likelihood:
         """A stand-in from every so-many-th person, where that leaves enough of each response."""
         rows = len(self.patterns.counts)
         totals = np.concatenate([chosen.sum(axis=0).ravel() for chosen in self.chosen])
@@ -78,7 +76,7 @@ class Likelihood:
         )
         return sample
 
-    def items(self, x: NDArray[Kind]) -> NDArray[Kind]:
+    def items[Kind: np.generic](self, x: NDArray[Kind]) -> NDArray[Kind]:
         return x[: self.size].reshape(self.shape)
 
     def cholesky(self, x: fs.Floats) -> fs.Floats:

@@ -33,7 +33,7 @@ class MarginalFit(WholeFit):
     #: How much the log-likelihood changed on a finer grid.
     quadrature_error: float
     fineness: float = attrs.field(repr=False)
-    fitted_by: "Marginal" = attrs.field(repr=False)
+    fitted_by: Marginal = attrs.field(repr=False)
 
     def population(self, alpha: float = 0.05) -> pd.DataFrame:
         names, summary, z = self.model.spec.person, summarise(self.cholesky), critical_z(alpha)

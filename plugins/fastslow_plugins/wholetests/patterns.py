@@ -24,7 +24,7 @@ class Patterns:
     rows: fs.Ints
 
     @classmethod
-    def of(cls, responses: fs.Responses, parameters_per_item: int) -> "Patterns":
+    def of(cls, responses: fs.Responses, parameters_per_item: int) -> Patterns:
         check_size(len(responses.persons), len(responses.items), parameters_per_item)
         matrix = responses.matrix()
         if matrix.shape[1] > SHORT_TEST:

@@ -6,6 +6,7 @@ from typing import Any
 
 import attrs
 import numpy as np
+lazy import sympy
 
 import fastslow as fs
 
@@ -129,7 +130,6 @@ def _outcome(taken: tuple[int | None, ...]) -> str:
 
 def _coefficients(model: fs.SpecModel, weights: tuple[Any, ...]) -> tuple[Any, Any, Any]:
     """The person and item coefficients and the constants, relative to the first option."""
-    import sympy
 
     person, item = model.latent.person, model.latent.item
     relative = [weight - weights[0] for weight in weights]
@@ -147,7 +147,6 @@ def _coefficients(model: fs.SpecModel, weights: tuple[Any, ...]) -> tuple[Any, A
 
 def _score(model: fs.SpecModel, directions: Any, parts: list[tuple[Any, ...]]) -> Score:
     """Parts that measure the same, with their person coefficients as small whole numbers."""
-    import sympy
 
     stacked = sympy.Matrix.vstack(*(part[1] for part in parts))
     units = [

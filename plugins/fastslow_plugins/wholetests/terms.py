@@ -7,6 +7,7 @@ from typing import Any
 
 import attrs
 import numpy as np
+lazy import sympy
 
 import fastslow as fs
 
@@ -31,7 +32,6 @@ class Term:
 
     @functools.cached_property
     def smooth(self) -> bool:
-        import sympy
 
         return not any(weight.has(sympy.Abs) for weight in self.choice.log_weights)
 
@@ -55,7 +55,6 @@ class Term:
 
 @functools.lru_cache(maxsize=1024)
 def _compile(term: Term, by: str) -> Callable[..., list[Any]]:
-    import sympy
 
     persons = [term.person_symbols[k] for k in term.persons]
     items = [term.item_symbols[k] for k in term.items]

@@ -7,7 +7,7 @@ for all persons. The tilt cancels from every conditional probability.
 """
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import attrs
 import numpy as np
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 import fastslow as fs
 from fastslow_plugins.wholetests.sufficiency import Score
 
-Complex: TypeAlias = NDArray[np.complexfloating[Any, Any]]
+type Complex = NDArray[np.complexfloating[Any, Any]]
 #: A tilt may make a person's sum this much less likely, in logs, than the best tilt does.
 SLACK = 7.0
 
@@ -30,7 +30,7 @@ class Columns:
     scores: fs.Ints
 
     @classmethod
-    def of(cls, score: Score, items: fs.Floats) -> "Columns":
+    def of(cls, score: Score, items: fs.Floats) -> Columns:
         points = np.stack([part.scores.T for part in score.parts], axis=2)
         log_weights = np.hstack([part.log_weights(items) for part in score.parts])
         return cls(log_weights, np.repeat(points, items.shape[1], axis=2))
