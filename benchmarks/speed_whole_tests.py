@@ -9,7 +9,7 @@ import numpy as np
 from harness import has_r, row, run_python, run_r, show, timed
 
 import fastslow as fs
-from fastslow_plugins.wholetests.likelihood import Likelihood
+from fastslow_plugins.whole_tests.likelihood import Likelihood
 
 CHESS = Path(__file__).parents[2] / "shared" / "data" / "chess.csv"
 TREES = ("cim", "2p3i", "3p2i", "tree")

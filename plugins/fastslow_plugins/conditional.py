@@ -2,24 +2,29 @@
 
 import attrs
 
-import fastslow as fs
-from fastslow_plugins.pairs.fitting import fit_tables
-lazy from fastslow_plugins.wholetests.conditional import fit_conditional
+from fastslow.core.components import Estimator, Model
+from fastslow.core.fits import Fit
+from fastslow.data.batch import Data
+from fastslow_plugins.pairs.estimator import fit_tables
+from fastslow_plugins.pairs.tables import PairTables
+from fastslow_plugins.split_models.model import SpecModel
+from fastslow_plugins.whole_tests.responses import Responses
+lazy from fastslow_plugins.whole_tests.conditional import fit_conditional
 
 
 @attrs.frozen
-class Conditional(fs.Estimator):
+class Conditional(Estimator):
     name = "conditional"
     title = "Conditional maximum likelihood"
-    default_for = (fs.PairTables,)
+    default_for = (PairTables,)
 
-    def supports(self, model: fs.Model, data: fs.Data) -> bool:
-        return isinstance(model, fs.SpecModel) and isinstance(data, fs.PairTables | fs.Responses)
+    def supports(self, model: Model, data: Data) -> bool:
+        return isinstance(model, SpecModel) and isinstance(data, PairTables | Responses)
 
-    def fit(self, model: fs.Model, data: fs.Data) -> fs.Fit:
-        assert isinstance(model, fs.SpecModel)
-        if isinstance(data, fs.PairTables):
+    def fit(self, model: Model, data: Data) -> Fit:
+        assert isinstance(model, SpecModel)
+        if isinstance(data, PairTables):
             return fit_tables(model, data)
 
-        assert isinstance(data, fs.Responses)
+        assert isinstance(data, Responses)
         return fit_conditional(model, data)

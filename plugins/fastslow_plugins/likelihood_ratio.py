@@ -4,22 +4,28 @@ from collections.abc import Sequence
 
 import attrs
 
-import fastslow as fs
-from fastslow_plugins.pairs.goodness import table_fits
+from fastslow.core.components import Test
+from fastslow.core.fits import Fit
+from fastslow.data.batch import Data
+from fastslow.results.result import Evidence
+from fastslow.results.text import listing
+from fastslow_plugins.pairs.goodness_of_fit import table_fits
 from fastslow_plugins.pairs.pvalues import PValues
 from fastslow_plugins.pairs.ratios import table_ratios
-lazy from fastslow_plugins.wholetests.ratios import likelihood_ratios
+from fastslow_plugins.pairs.tables import PairTables
+from fastslow_plugins.whole_tests.responses import Responses
+lazy from fastslow_plugins.whole_tests.ratios import likelihood_ratios
 
 
 @attrs.frozen(kw_only=True)
-class LikelihoodRatio(PValues, fs.Test):
+class LikelihoodRatio(PValues, Test):
     name = "likelihood-ratio"
     title = "Likelihood ratios of nested models"
-    accepts = (fs.Responses, fs.PairTables)
+    accepts = (Responses, PairTables)
     needs_fits = True
 
-    def run(self, data: fs.Data, fits: Sequence[fs.Fit] = ()) -> fs.Evidence:
-        if isinstance(data, fs.PairTables):
+    def run(self, data: Data, fits: Sequence[Fit] = ()) -> Evidence:
+        if isinstance(data, PairTables):
             table = table_ratios(table_fits(self, fits), self)
         else:
             table = likelihood_ratios(fits, self.seed)
@@ -33,11 +39,11 @@ class LikelihoodRatio(PValues, fs.Test):
             )
         else:
             findings = [
-                f"{model} fits worse than {fs.listing(rows['against'])}"
+                f"{model} fits worse than {listing(rows['against'])}"
                 for model, rows in worse.groupby("model", sort=False)
             ]
             conclusion = f"At the {self.alpha:g} level, {'; '.join(findings)}."
-        return fs.Evidence(
+        return Evidence(
             title=self.title,
             conclusion=conclusion,
             table=table,

@@ -6,16 +6,16 @@ import attrs
 import pandas as pd
 
 from fastslow.analyses.inputs import find_model
+from fastslow.base.errors import FastSlowError, PluginError, suggest
+from fastslow.base.files import PathLike
 from fastslow.core.components import Component
-from fastslow.core.errors import FastSlowError, PluginError, suggest
-from fastslow.core.files import PathLike
 from fastslow.core.registry import Registry, installed
-from fastslow.reproduction.printed_tables import PrintedTable, printed_tables
 from fastslow.results.result import Result
 from fastslow.results.text import listing
-from fastslow.specs.model import SpecModel
 from fastslow.specs.spec import SUFFIXES
 from fastslow.testing import Outcome, run_checks
+from fastslow_plugins.papers.printed_tables import PrintedTable, printed_tables
+from fastslow_plugins.split_models.model import SpecModel
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)

@@ -14,15 +14,15 @@ from fastslow.analyses.inputs import (
     load_data,
     prepare,
 )
+from fastslow.base.errors import FastSlowError, check_between, check_count
 from fastslow.core.components import Estimator, Model
-from fastslow.core.errors import FastSlowError, check_between, check_count
 from fastslow.core.fits import Fit
 from fastslow.core.registry import Registry, installed
 from fastslow.data.batch import Data
-from fastslow.data.responses import Responses
-from fastslow.pairs.comparison import compare_table
-from fastslow.pairs.tables import PairTables
 from fastslow.results.result import Result
+from fastslow_plugins.pairs.comparison import compare_table
+from fastslow_plugins.pairs.tables import PairTables
+from fastslow_plugins.whole_tests.responses import Responses
 
 
 def compare(

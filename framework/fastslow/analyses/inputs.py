@@ -9,20 +9,20 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from fastslow.core.components import Estimator, Model
-from fastslow.core.errors import FastSlowError, check_options
-from fastslow.core.files import PathLike
+from fastslow.base.errors import FastSlowError, check_options
+from fastslow.base.files import PathLike
+from fastslow.core.components import Component, Estimator, Model
 from fastslow.core.fits import Fit
 from fastslow.core.registry import Registry
 from fastslow.data.batch import Data
-from fastslow.data.responses import Responses
 from fastslow.data.scoring import Scoring
 from fastslow.data.trials import Trials
-from fastslow.pairs.tables import PairTable, PairTables
-from fastslow.specs.model import load_spec
 from fastslow.specs.spec import SUFFIXES
-lazy from fastslow.reading.counts import holds_counts, read_tables
+from fastslow_plugins.pairs.tables import PairTable, PairTables
+from fastslow_plugins.split_models.model import load_spec
+from fastslow_plugins.whole_tests.responses import Responses
 lazy from fastslow.reading.trials import READ_OPTIONS, read_trials
+lazy from fastslow_plugins.pairs.count_files import holds_counts, read_tables
 
 type ModelLike = Model | PathLike
 type ModelsLike = ModelLike | Iterable[ModelLike] | None

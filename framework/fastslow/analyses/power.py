@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from fastslow.analyses.inputs import Fitting, ModelsLike, Options, find_models
+from fastslow.analyses.power_counts import Batch, Count
+from fastslow.analyses.power_result import Power, smallest_designs, split_settings
 from fastslow.analyses.simulate import (
     MAX_REPLICATES,
     choose_design,
@@ -16,15 +18,13 @@ from fastslow.analyses.simulate import (
     make_scenario,
     scenario_options,
 )
+from fastslow.base.errors import FastSlowError, check_between, check_choice, check_count
+from fastslow.base.parallel import parallel_map
 from fastslow.cluster.session import using
 from fastslow.core.components import Estimator, Test
-from fastslow.core.errors import FastSlowError, check_between, check_choice, check_count
-from fastslow.core.parallel import parallel_map
 from fastslow.core.registry import Registry, installed
 from fastslow.data.trials import Trials
 from fastslow.results.text import listing
-from fastslow.simulation.outcomes import Batch, Count
-from fastslow.simulation.power import Power, smallest_designs, split_settings
 
 DEFAULT_TESTS = {
     "pair": ("pearson",),

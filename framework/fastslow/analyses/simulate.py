@@ -9,14 +9,14 @@ import numpy as np
 from fastslow import experiments
 from fastslow.analyses.compare import fit
 from fastslow.analyses.inputs import ModelLike, Options, find_model
+from fastslow.base.errors import check_choice, check_count, check_options
 from fastslow.core.components import Model
-from fastslow.core.errors import check_choice, check_count, check_options
 from fastslow.core.fits import Fit
 from fastslow.core.registry import Registry, installed
 from fastslow.data.batch import Data, Scenario
-from fastslow.data.responses import Responses
-from fastslow.pairs.tables import PairTables
-from fastslow.simulation.scenarios import LogScenario, PairScenario, WholeTestScenario
+from fastslow_plugins.pairs.tables import PairTables
+from fastslow_plugins.split_models.scenarios import LogScenario, PairScenario, WholeTestScenario
+from fastslow_plugins.whole_tests.responses import Responses
 
 MAX_REPLICATES = 10_000_000
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from fastslow.core.errors import FastSlowError
+from fastslow.base.errors import FastSlowError
 
 #: Each command, and the module that holds it.
 COMMANDS = {

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from fastslow.cli import options
-lazy from fastslow.experiments import analysis
+lazy from fastslow_plugins.mixtures import analysis
 
 
 @click.command()

@@ -7,8 +7,8 @@ from typing import Any
 import click
 lazy import pandas as pd
 
-from fastslow.core.errors import FastSlowError, check_choice
-lazy from fastslow.core.files import replacing, write_text
+from fastslow.base.errors import FastSlowError, check_choice
+lazy from fastslow.base.files import replacing, write_text
 lazy from fastslow.data.trials import Trials
 lazy from fastslow.reading.trials import READ_OPTIONS, read_trials
 lazy from fastslow.results.export import table_text

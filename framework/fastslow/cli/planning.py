@@ -7,7 +7,7 @@ import click
 import fastslow as fs
 from fastslow.cli import options as shared
 from fastslow.cli.options import emit, given, typed
-lazy from fastslow.core.files import replacing
+lazy from fastslow.base.files import replacing
 lazy from fastslow.results.export import table_text
 
 design_options = shared.group_of(

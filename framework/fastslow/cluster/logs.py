@@ -14,9 +14,9 @@ import pandas as pd
 lazy import dask.dataframe
 lazy from dask.delayed import delayed
 
-from fastslow.core.errors import DataError
-from fastslow.core.files import PathLike
-from fastslow.core.parallel import with_progress
+from fastslow.base.errors import DataError
+from fastslow.base.files import PathLike
+from fastslow.base.parallel import with_progress
 from fastslow.data.labels import as_labels
 from fastslow.data.ledger import Ledger
 from fastslow.data.trials import Trials

@@ -9,8 +9,8 @@ from typing import Any
 
 lazy import cloudpickle
 
-from fastslow.core.errors import FastSlowError
-from fastslow.core.parallel import cluster_map
+from fastslow.base.errors import FastSlowError
+from fastslow.base.parallel import cluster_map
 from fastslow.core.registry import Registry
 
 

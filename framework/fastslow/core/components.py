@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import attrs
 lazy import numpy as np
 
-from fastslow.core.errors import FastSlowError, suggest
+from fastslow.base.errors import FastSlowError, suggest
 lazy from fastslow.core.fits import Fit
 lazy from fastslow.data.batch import Data, Scenario
 lazy from fastslow.results.result import Evidence

@@ -7,9 +7,9 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from fastslow.core.arrays import Floats, Ints
+from fastslow.base.arrays import Floats, Ints
+from fastslow.base.errors import FastSlowError
 from fastslow.core.components import Model
-from fastslow.core.errors import FastSlowError
 from fastslow.data.batch import Data
 
 

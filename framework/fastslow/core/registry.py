@@ -8,9 +8,9 @@ from collections.abc import Iterable
 import attrs
 import pluggy
 
+from fastslow.base.errors import PluginError, suggest
 from fastslow.core import hooks
 from fastslow.core.components import Component, Estimator, Model, Test
-from fastslow.core.errors import PluginError, suggest
 
 KINDS: dict[str, type[Component]] = {"model": Model, "estimator": Estimator, "test": Test}
 log = logging.getLogger("fastslow")

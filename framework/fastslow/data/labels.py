@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fastslow.core.arrays import Ints
-from fastslow.core.errors import DataError, suggest
+from fastslow.base.arrays import Ints
+from fastslow.base.errors import DataError, suggest
 
 
 def label_text(value: object) -> str:

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from fastslow.core.arrays import Floats
+from fastslow.base.arrays import Floats
 from fastslow.data.ledger import Ledger
 from fastslow.data.trials import Trials
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from fastslow.core.errors import DataError
-from fastslow.core.sorting import sort_with_order
+from fastslow.base.errors import DataError
+from fastslow.base.sorting import sort_with_order
 from fastslow.data.sessions import SessionKeys
 from fastslow.data.trials import Trials
 

@@ -6,8 +6,8 @@ from typing import Any
 import attrs
 import numpy as np
 
-from fastslow.core.arrays import Floats
-from fastslow.core.errors import DataError, check_between, check_choice, check_options
+from fastslow.base.arrays import Floats
+from fastslow.base.errors import DataError, check_between, check_choice, check_options
 from fastslow.data.labels import label_list
 from fastslow.data.partitions import InMemory, Partitions, medians
 from fastslow.data.repeats import first_responses

@@ -3,9 +3,9 @@
 import attrs
 import numpy as np
 
-from fastslow.core.arrays import Ints
-from fastslow.core.errors import DataError
-from fastslow.core.parallel import parallel_map
+from fastslow.base.arrays import Ints
+from fastslow.base.errors import DataError
+from fastslow.base.parallel import parallel_map
 from fastslow.data.trials import Trials
 
 ROWS_AT_ONCE = 1 << 17

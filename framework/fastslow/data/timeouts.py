@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from fastslow.core.errors import DataError
+from fastslow.base.errors import DataError
 from fastslow.data.trials import Trials
 
 

@@ -7,9 +7,9 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from fastslow.core.arrays import Bools, Floats, Ints
-from fastslow.core.errors import DataError
-from fastslow.core.parallel import parallel_map
+from fastslow.base.arrays import Bools, Floats, Ints
+from fastslow.base.errors import DataError
+from fastslow.base.parallel import parallel_map
 from fastslow.data.batch import Data
 from fastslow.data.ledger import Ledger
 

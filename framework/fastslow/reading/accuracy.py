@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fastslow.core.arrays import Ints
+from fastslow.base.arrays import Ints
 from fastslow.reading.cells import NO_VALUE, Cells, comparable
 from fastslow.reading.numbers import as_numbers
 

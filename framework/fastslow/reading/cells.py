@@ -13,8 +13,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fastslow.core.arrays import Bools, Ints
-from fastslow.core.errors import DataError
+from fastslow.base.arrays import Bools, Ints
+from fastslow.base.errors import DataError
 from fastslow.data.labels import label_text
 
 #: What programs write for "no value", in lower case.

@@ -7,8 +7,8 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from fastslow.core.arrays import Bools, Floats, Ints
-from fastslow.core.errors import DataError
+from fastslow.base.arrays import Bools, Floats, Ints
+from fastslow.base.errors import DataError
 from fastslow.data.ledger import Ledger
 from fastslow.reading.accuracy import MISSING, read_accuracy
 from fastslow.reading.cells import Cells

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fastslow.core.errors import DataError
+from fastslow.base.errors import DataError
 from fastslow.reading.cells import NO_VALUE, Cells, is_number, is_text
 from fastslow.reading.names import key
 from fastslow.reading.numbers import as_numbers, read_numbers

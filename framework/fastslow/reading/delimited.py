@@ -10,7 +10,7 @@ import charset_normalizer
 import pyarrow as pa
 import pyarrow.csv
 
-from fastslow.core.errors import DataError
+from fastslow.base.errors import DataError
 from fastslow.reading.names import HeaderFinder
 from fastslow.reading.table import Table
 

@@ -8,8 +8,8 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from fastslow.core.arrays import Bools
-from fastslow.core.errors import DataError, suggest
+from fastslow.base.arrays import Bools
+from fastslow.base.errors import DataError, suggest
 from fastslow.data.labels import label_list
 from fastslow.reading.accuracy import FALSE, TRUE
 from fastslow.reading.cells import NO_VALUE, Cells, comparable
@@ -64,7 +64,7 @@ def _holding(cells: Cells, value: str) -> Bools:
     if found.any():
         return found
     if "," in value:
-        return np.any([_holding(cells, part) for part in value.split(",")], axis=0)  # type: ignore[no-any-return]
+        return np.any([_holding(cells, part) for part in value.split(",")], axis=0)
     for words in (TRUE, FALSE, NO_VALUE):
         if comparable(value) in words:
             return cells.is_among(word for word in words if len(word) != 1 or not word.isalpha())

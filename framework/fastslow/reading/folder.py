@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from fastslow.core.arrays import Ints
-from fastslow.core.errors import DataError
+from fastslow.base.arrays import Ints
+from fastslow.base.errors import DataError
 from fastslow.reading.cells import Cells, labelled, stack
 from fastslow.reading.names import key
 from fastslow.reading.table import Table

@@ -12,7 +12,7 @@ import pandas as pd
 lazy import pyreadstat
 lazy from python_calamine import CalamineError, CalamineWorkbook
 
-from fastslow.core.errors import DataError, suggest
+from fastslow.base.errors import DataError, suggest
 from fastslow.reading.delimited import HEAD_LINES
 from fastslow.reading.names import HeaderFinder, key
 from fastslow.reading.table import ColumnTable, Table

@@ -7,14 +7,14 @@ import attrs
 import numpy as np
 import pyarrow.compute as pc
 
-from fastslow.core.arrays import Ints
-from fastslow.core.errors import DataError, suggest
+from fastslow.base.arrays import Ints
+from fastslow.base.errors import DataError, suggest
 from fastslow.reading.cells import Cells, as_text, is_text, labelled, whole
 from fastslow.reading.dates import holds_clock, holds_dates
 from fastslow.reading.folder import FILE, FolderTable
 from fastslow.reading.names import PERSON_HINT, ROLES, WINNERS, candidates, key
+from fastslow.reading.non_data_rows import data_rows
 from fastslow.reading.numbers import as_numbers
-from fastslow.reading.strays import data_rows
 from fastslow.reading.table import Table
 from fastslow.reading.wide import Wide, find_wide
 from fastslow.results.text import listing

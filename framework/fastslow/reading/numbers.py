@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fastslow.core.arrays import Floats
-from fastslow.core.errors import check_choice
+from fastslow.base.arrays import Floats
+from fastslow.base.errors import check_choice
 from fastslow.reading.cells import NO_VALUE, Cells, comparable, is_number, is_text
 
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}

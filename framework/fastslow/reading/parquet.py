@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 lazy import pyarrow.parquet
 
-from fastslow.core.errors import DataError
+from fastslow.base.errors import DataError
 from fastslow.reading.cells import labelled
 from fastslow.reading.table import Table
 

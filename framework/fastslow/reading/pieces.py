@@ -5,8 +5,8 @@ from typing import Any
 
 import attrs
 
-from fastslow.core.errors import DataError, check_count
-from fastslow.core.files import PathLike
+from fastslow.base.errors import DataError, check_count
+from fastslow.base.files import PathLike
 from fastslow.data.trials import Trials
 from fastslow.reading.folder import FolderTable, data_files, file_label
 from fastslow.reading.parquet import ParquetTable, group_starts, opened, partition_keys

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from fastslow.core.errors import DataError
+from fastslow.base.errors import DataError
 from fastslow.reading import formats
 from fastslow.reading.delimited import DelimitedTable, to_utf8
 from fastslow.reading.folder import FolderTable, data_files, file_label

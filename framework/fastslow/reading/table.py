@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from fastslow.core.errors import DataError, suggest
+from fastslow.base.errors import DataError, suggest
 from fastslow.reading.cells import Cells, to_arrow
 from fastslow.reading.names import key
 

@@ -10,12 +10,11 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from fastslow.core.errors import DataError, check_choice, suggest
+from fastslow.base.errors import DataError, check_choice, suggest
 from fastslow.data.ledger import Ledger
 from fastslow.data.trials import Trials
 from fastslow.reading.cleaning import Cleaner
 from fastslow.reading.dates import DATE_ORDERS, DateReader
-from fastslow.reading.doubts import TrialsInDoubt
 from fastslow.reading.filters import as_words, parse_filters
 from fastslow.reading.folder import FILE, FolderTable
 from fastslow.reading.labels import CASES
@@ -25,6 +24,7 @@ from fastslow.reading.numbers import decimal_mark
 from fastslow.reading.parquet import ParquetTable
 from fastslow.reading.sources import Opener, as_path, checksum_meanwhile, trials_checksum
 from fastslow.reading.table import Table
+from fastslow.reading.unread_columns import TrialsInDoubt
 
 #: A column's name or pattern. False or "none" means that no column has the role.
 type Column = str | Literal[False] | None

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import attrs
 import numpy as np
 
-from fastslow.core.errors import DataError, suggest
+from fastslow.base.errors import DataError, suggest
 from fastslow.data.labels import label_order
 from fastslow.reading.cells import Cells, labelled, stack
 from fastslow.reading.names import ITEM, candidates, matching, wide_patterns

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fastslow.core.errors import check_choice
+from fastslow.base.errors import check_choice
 from fastslow.results.text import shown
 
 _LATEX = {sign: "\\" + sign for sign in "&%$#_{}"} | {

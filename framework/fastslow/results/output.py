@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from fastslow.core.errors import FastSlowError, suggest
-from fastslow.core.files import PathLike, replacing, write_text
+from fastslow.base.errors import FastSlowError, suggest
+from fastslow.base.files import PathLike, replacing, write_text
 from fastslow.results.result import Result
 lazy from fastslow.results.report import image, report_html
 lazy from fastslow.results.storage import to_json

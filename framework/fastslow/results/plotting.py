@@ -7,7 +7,7 @@ import matplotlib as mpl
 from cycler import cycler
 from matplotlib.figure import Figure
 
-from fastslow.core.errors import FastSlowError, check_choice
+from fastslow.base.errors import FastSlowError, check_choice
 from fastslow.results.result import Drawer, Result
 
 #: Okabe and Ito's colours, which colour-blind readers can tell apart.

@@ -7,7 +7,7 @@ import attrs
 import pandas as pd
 lazy from matplotlib.figure import Figure
 
-from fastslow.core.files import PathLike
+from fastslow.base.files import PathLike
 from fastslow.core.registry import installed
 from fastslow.data.ledger import Ledger
 from fastslow.results.text import MOST_ROWS, result_text

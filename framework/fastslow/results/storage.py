@@ -18,8 +18,8 @@ import numpy as np
 import pandas as pd
 
 import fastslow
-from fastslow.core.errors import DataError, FastSlowError
-from fastslow.core.files import PathLike
+from fastslow.base.errors import DataError, FastSlowError
+from fastslow.base.files import PathLike
 from fastslow.core.registry import installed
 from fastslow.data.ledger import Ledger
 from fastslow.results.result import Evidence, Result

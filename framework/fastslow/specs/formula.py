@@ -11,7 +11,7 @@ from typing import Any
 import attrs
 lazy import sympy
 
-from fastslow.core.errors import suggest
+from fastslow.base.errors import suggest
 from fastslow.specs.source import Source
 
 #: A SymPy expression. SymPy is imported on first use, and has no usable types.

@@ -11,8 +11,8 @@ from typing import Any
 import attrs
 import yaml
 
-from fastslow.core.errors import SpecError, suggest
-from fastslow.core.files import PathLike
+from fastslow.base.errors import SpecError, suggest
+from fastslow.base.files import PathLike
 
 MAX_BYTES = 100_000
 MAX_DEPTH = 20

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import attrs
 
-from fastslow.core.errors import PluginError, suggest
-from fastslow.core.files import PathLike
-from fastslow.data.responses import CATEGORIES, CATEGORY_NAMES
+from fastslow.base.errors import PluginError, suggest
+from fastslow.base.files import PathLike
+from fastslow.data.categories import CATEGORIES, CATEGORY_NAMES
 from fastslow.specs.formula import FUNCTIONS, Formula
 from fastslow.specs.source import Source, read_yaml
 

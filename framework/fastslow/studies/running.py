@@ -9,9 +9,9 @@ import attrs
 
 import fastslow
 from fastslow.analyses.inputs import Options, load_data
+from fastslow.base.errors import FastSlowError, check_choice
+from fastslow.base.files import PathLike
 from fastslow.core.components import Test
-from fastslow.core.errors import FastSlowError, check_choice
-from fastslow.core.files import PathLike
 from fastslow.core.registry import Registry, installed
 from fastslow.data.batch import Data
 from fastslow.reading.trials import READ_OPTIONS

@@ -7,8 +7,8 @@ from typing import Any
 
 import attrs
 
-from fastslow.core.errors import FastSlowError, suggest
-from fastslow.core.files import PathLike
+from fastslow.base.errors import FastSlowError, suggest
+from fastslow.base.files import PathLike
 from fastslow.reading.folder import DATA_SUFFIXES
 from fastslow.reading.names import ROLES
 from fastslow.reading.trials import READ_OPTIONS

@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 import scipy
 
-from fastslow import Floats, Ints
+from fastslow.base.arrays import Floats, Ints
 
 
 @attrs.frozen

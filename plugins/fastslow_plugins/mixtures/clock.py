@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fastslow import Bools, Floats, Ints
-from fastslow.experiments import Times
+from fastslow.base.arrays import Bools, Floats, Ints
+from fastslow_plugins.mixtures.times import Times
 
 #: In simulations, shifts are rejected too often above these chances of a tie.
 MOST_TIES = 0.19

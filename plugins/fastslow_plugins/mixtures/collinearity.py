@@ -5,12 +5,15 @@ import numpy as np
 import pandas as pd
 import scipy
 
-import fastslow as fs
-from fastslow.experiments import Times
-from fastslow_plugins.mixtures.base import TimesTest, too_few_conditions
-from fastslow_plugins.mixtures.bends import measure_bend, variance_of_sum
+from fastslow.base.arrays import Floats
+from fastslow.base.errors import check_between
+from fastslow.results.result import Evidence
+from fastslow.results.text import p_text
+from fastslow_plugins.mixtures.line_departure import measure_bend, variance_of_sum
 from fastslow_plugins.mixtures.lines import average_points, fit_line, steadied
 from fastslow_plugins.mixtures.summaries import Points, rank_points
+from fastslow_plugins.mixtures.times import Times
+from fastslow_plugins.mixtures.times_test import TimesTest, too_few_conditions
 
 METHODS = (
     "Mixtures of two distributions put the conditions' mean scores on a straight line. We tested "
@@ -31,19 +34,19 @@ class Collinearity(TimesTest):
     alpha: float = 0.05
 
     def __attrs_post_init__(self) -> None:
-        fs.check_between("alpha", self.alpha, 0, 1)
+        check_between("alpha", self.alpha, 0, 1)
 
     def rows(self, times: Times) -> pd.DataFrame:
         bend = measure_bend(rank_points(times))
         return pd.DataFrame({**bend.columns(), "p": bend.p()})
 
-    def explain(self, times: Times) -> fs.Evidence:
+    def explain(self, times: Times) -> Evidence:
         table = self.rows(times)
         p = table["p"].iloc[0]
         finding = "are not" if p < self.alpha else "could be"
-        return fs.Evidence(
+        return Evidence(
             title=self.title,
-            conclusion=f"The conditions {finding} mixtures of two distributions ({fs.p_text(p)}).",
+            conclusion=f"The conditions {finding} mixtures of two distributions ({p_text(p)}).",
             table=table,
             details={"Relative weights": relative_weights(times, rank_points(times), self.alpha)},
             notes=too_few_conditions(times),
@@ -65,7 +68,7 @@ def relative_weights(times: Times, points: Points, alpha: float) -> pd.DataFrame
     rise, span = each - each[fastest], each[slowest] - each[fastest]
     used = (counts.T > 0) & (counts[:, [fastest, slowest]] > 0).all(axis=-1)
 
-    def variance_at(weight: float) -> tuple[fs.Floats, fs.Floats]:
+    def variance_at(weight: float) -> tuple[Floats, Floats]:
         contrast = rise - weight * span
         return variance_of_sum(contrast @ scores.T, contrast**2 @ variances.T, counts, used)
 

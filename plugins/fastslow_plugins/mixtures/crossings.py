@@ -2,9 +2,9 @@
 
 import numpy as np
 
-import fastslow as fs
-from fastslow.experiments import Times
+from fastslow.base.arrays import Bools, Floats, Ints
 from fastslow_plugins.mixtures.densities import densities
+from fastslow_plugins.mixtures.times import Times
 
 RULES = ("sign-change", "fp")
 STEPS_A_BANDWIDTH = 4
@@ -16,7 +16,7 @@ FP_POINTS = 512
 ROUNDING = 1e-13
 
 
-def find_crossings(times: Times, bandwidth: fs.Floats, rule: str) -> fs.Floats:
+def find_crossings(times: Times, bandwidth: Floats, rule: str) -> Floats:
     """Data sets x participants x pairs of conditions, NaN where there is no crossing."""
     rt, counts = times.rt.reshape(-1, *times.rt.shape[2:]), times.counts.reshape(bandwidth.size, -1)
     bandwidth = bandwidth.ravel()
@@ -51,11 +51,11 @@ def find_crossings(times: Times, bandwidth: fs.Floats, rule: str) -> fs.Floats:
     return found.reshape(*times.rt.shape[:2], -1)
 
 
-def _power_of_two(least: fs.Floats | fs.Ints) -> fs.Ints:
+def _power_of_two(least: Floats | Ints) -> Ints:
     return np.asarray(2 ** np.ceil(np.log2(least)), dtype=int)
 
 
-def _sign_change(difference: fs.Floats, fastest: fs.Floats, slowest: fs.Floats) -> fs.Floats:
+def _sign_change(difference: Floats, fastest: Floats, slowest: Floats) -> Floats:
     """The position, in steps, of each pair's sign change within the participant's times.
 
     A participant's main crossing is the one at which any two distribution functions are furthest
@@ -79,7 +79,7 @@ def _sign_change(difference: fs.Floats, fastest: fs.Floats, slowest: fs.Floats) 
     return nearest.reshape(persons, pairs)
 
 
-def _at_least_cost(values: fs.Floats, costs: fs.Floats, owners: fs.Ints, count: int) -> fs.Floats:
+def _at_least_cost(values: Floats, costs: Floats, owners: Ints, count: int) -> Floats:
     """Each owner's value with the least cost, or NaN for an owner without any."""
     least, chosen = np.full(count, np.inf), np.full(count, np.nan)
     np.minimum.at(least, owners, costs)
@@ -88,7 +88,7 @@ def _at_least_cost(values: fs.Floats, costs: fs.Floats, owners: fs.Ints, count: 
     return chosen
 
 
-def _closest(density: fs.Floats, difference: fs.Floats, present: fs.Bools) -> fs.Floats:
+def _closest(density: Floats, difference: Floats, present: Bools) -> Floats:
     """The fp package's rule: the grid point with the smallest non-zero absolute difference,
     between the earliest steepest rise of any density and the latest steepest fall."""
     # Rounding sends exact ties to the earliest point, in any unit of time.

@@ -2,24 +2,25 @@
 
 import numpy as np
 
-import fastslow as fs
-from fastslow.experiments import Times
+from fastslow.base.arrays import Floats, Ints
+from fastslow.base.errors import FastSlowError
+from fastslow_plugins.mixtures.times import Times
 
 #: A given bandwidth is refused if it is outside these multiples of the data's spread.
 PLAUSIBLE = (0.005, 50)
 
 
-def bandwidths(times: Times, given: float | None) -> fs.Floats:
+def bandwidths(times: Times, given: float | None) -> Floats:
     """One bandwidth for each participant. Only then is a smoothed mixture still a mixture."""
     if given is None:
         # Smoothing does not bias a mixture's crossings, so this errs on the smooth side of
         # Silverman's rule, at the rate that suits a density's slope.
         trials = times.counts.sum(axis=-1) / (times.counts > 0).sum(axis=-1)
-        chosen: fs.Floats = times.spread * trials ** (-1 / 7)
+        chosen: Floats = times.spread * trials ** (-1 / 7)
         return chosen
     spread = float(np.median(times.spread))
     if not PLAUSIBLE[0] < given / spread < PLAUSIBLE[1]:
-        raise fs.FastSlowError(
+        raise FastSlowError(
             f"The bandwidth {given:g} is far from the times' standard deviation of about "
             f"{spread:.3g}. Give it in the data's unit (seconds or milliseconds), or leave it out."
         )
@@ -27,9 +28,9 @@ def bandwidths(times: Times, given: float | None) -> fs.Floats:
 
 
 def densities(
-    rt: fs.Floats, counts: fs.Ints, bandwidth: fs.Floats, origin: fs.Floats, step: fs.Floats,
+    rt: Floats, counts: Ints, bandwidth: Floats, origin: Floats, step: Floats,
     size: int,
-) -> fs.Floats:  # fmt: skip
+) -> Floats:  # fmt: skip
     """Each participant's densities at `origin + step * arange(size)`.
 
     `rt` is participants x conditions x trials, none of them before the origin. The FFT wraps

@@ -7,10 +7,18 @@ import attrs
 import numpy as np
 import pandas as pd
 
-import fastslow as fs
-from fastslow.experiments import FAMILIES, Family, Times, TimesFit, load_family, mixture_rule
+from fastslow.base.arrays import Floats
+from fastslow.base.errors import FastSlowError, check_count
+from fastslow.base.parallel import parallel_map
+from fastslow.core.components import Estimator, Model
+from fastslow.core.fits import Fit, Status
+from fastslow.data.batch import Data
+from fastslow.specs.families import FAMILIES, Family, load_family
+from fastslow_plugins.mixtures.comparison import TimesFit
 from fastslow_plugins.mixtures.likelihood import Solution, outlier_span, solve
 from fastslow_plugins.mixtures.models import TwoEnds
+from fastslow_plugins.mixtures.rule import mixture_rule
+from fastslow_plugins.mixtures.times import Times
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -20,11 +28,11 @@ class TwoEndsFit(TimesFit):
     solutions: tuple[Solution, ...] = attrs.field(repr=False)
 
     @property
-    def person_loglik(self) -> fs.Floats:
+    def person_loglik(self) -> Floats:
         return np.array([solution.person_loglik for solution in self.solutions])
 
     def to_frame(self) -> pd.DataFrame:
-        return fs.Fit.to_frame(self).assign(
+        return Fit.to_frame(self).assign(
             family=[solution.family.name for solution in self.solutions],
             sharing=["shared" if solution.shared else "own" for solution in self.solutions],
         )
@@ -45,7 +53,7 @@ class TwoEndsFit(TimesFit):
     def simulate(self, rng: np.random.Generator, replicates: int = 1) -> Times:
         """Replicates of the first data set of the batch."""
         solution, data = self.solutions[0], self.data
-        rt = np.empty((fs.check_count("replicates", replicates), *data.rt.shape[1:]))
+        rt = np.empty((check_count("replicates", replicates), *data.rt.shape[1:]))
         fastest, span = data.limits[0][0], outlier_span(data)[0]
         for person, (fast, slow) in enumerate(solution.ends):
             shape = rt[:, person].shape
@@ -63,22 +71,22 @@ class TwoEndsFit(TimesFit):
 
 
 @attrs.frozen
-class MaximumLikelihood(fs.Estimator):
+class MaximumLikelihood(Estimator):
     name = "maximum-likelihood"
     title = "Maximum likelihood of response times, with components for each participant"
-    default_for: ClassVar[tuple[type[fs.Data], ...]] = (Times,)
+    default_for: ClassVar[tuple[type[Data], ...]] = (Times,)
 
-    def supports(self, model: fs.Model, data: fs.Data) -> bool:
+    def supports(self, model: Model, data: Data) -> bool:
         return isinstance(model, TwoEnds) and isinstance(data, Times)
 
-    def fit(self, model: fs.Model, data: fs.Data) -> TwoEndsFit:
+    def fit(self, model: Model, data: Data) -> TwoEndsFit:
         if not isinstance(model, TwoEnds) or not isinstance(data, Times):
-            raise fs.FastSlowError(f"The {self.name} estimator fits mixtures and shifts of times.")
+            raise FastSlowError(f"The {self.name} estimator fits mixtures and shifts of times.")
         names = FAMILIES if model.family == "auto" else [model.family]
         families = [load_family(name) for name in names]
         mixture_rule()  # SymPy is imported here, and not by several threads at once.
         datasets = [data.select(slice(at, at + 1)) for at in range(data.datasets)]
-        solutions = fs.parallel_map(functools.partial(_best, model, families), datasets)
+        solutions = parallel_map(functools.partial(_best, model, families), datasets)
         return TwoEndsFit(
             model=model,
             estimator=self.name,
@@ -95,10 +103,10 @@ def _best(model: TwoEnds, families: list[Family], times: Times) -> Solution:
     """The family with the lowest AIC, and then the sharing of weights with the lowest."""
 
     def merit(solution: Solution) -> tuple[bool, float]:
-        return solution.status == fs.Status.NOT_CONVERGED, solution.aic
+        return solution.status == Status.NOT_CONVERGED, solution.aic
 
     fit = functools.partial(solve, model, shared=model.sharing != "own", times=times)
-    best = min(fs.parallel_map(fit, families), key=merit)
+    best = min(parallel_map(fit, families), key=merit)
     if model.sharing == "auto" and len(times.persons) > 1:
         return min(best, solve(model, best.family, False, times), key=merit)
     return best

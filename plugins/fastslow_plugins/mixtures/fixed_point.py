@@ -8,13 +8,17 @@ import numpy as np
 import pandas as pd
 import scipy
 
-import fastslow as fs
-from fastslow.experiments import FixedPointEvidence, Times
+from fastslow.base.arrays import Floats
+from fastslow.base.errors import check_between, check_choice, check_count
+from fastslow.results.references import VAN_MAANEN
+from fastslow.results.text import listing, number_text, p_text
 from fastslow_plugins.mixtures.anova import f_tests, sums_of_squares
-from fastslow_plugins.mixtures.base import TimesTest
-from fastslow_plugins.mixtures.bayes import bayes_factors
+from fastslow_plugins.mixtures.bayes_factors import bayes_factors
 from fastslow_plugins.mixtures.crossings import MARGIN, RULES, find_crossings
 from fastslow_plugins.mixtures.densities import bandwidths, densities
+from fastslow_plugins.mixtures.fixed_point_result import FixedPointEvidence
+from fastslow_plugins.mixtures.times import Times
+from fastslow_plugins.mixtures.times_test import TimesTest
 
 #: The multiples of the bandwidth at which the test is repeated.
 SWEEP = (0.25, 0.5, 1, 2, 4)
@@ -45,11 +49,11 @@ class FixedPoint(TimesTest):
 
     def __attrs_post_init__(self) -> None:
         if self.bandwidth is not None:
-            fs.check_between("bandwidth", self.bandwidth)
-        fs.check_choice("crossing", self.crossing, RULES)
-        fs.check_choice("correction", self.correction, ("greenhouse-geisser", "none"))
-        fs.check_between("alpha", self.alpha, 0, 1)
-        fs.check_count("seed", self.seed, least=0)
+            check_between("bandwidth", self.bandwidth)
+        check_choice("crossing", self.crossing, RULES)
+        check_choice("correction", self.correction, ("greenhouse-geisser", "none"))
+        check_between("alpha", self.alpha, 0, 1)
+        check_count("seed", self.seed, least=0)
 
     def rows(self, times: Times) -> pd.DataFrame:
         bandwidth = bandwidths(times, self.bandwidth)
@@ -82,12 +86,12 @@ class FixedPoint(TimesTest):
             densities=_average_densities(times, bandwidth[0]),
             notes=self._notes(times, crossings[chosen], sweep["p"]),
             methods=self._methods(row["bandwidth"]),
-            references=(fs.VAN_MAANEN, ROUDER),
+            references=(VAN_MAANEN, ROUDER),
         )
 
     def _anova(
-        self, times: Times, crossings: fs.Floats, *effects: str
-    ) -> dict[str, dict[str, fs.Floats]]:
+        self, times: Times, crossings: Floats, *effects: str
+    ) -> dict[str, dict[str, Floats]]:
         groups = np.zeros(len(times.persons), int) if times.groups is None else times.groups.codes
         sums = sums_of_squares(crossings, groups)
         tests = {name: test for name, test in f_tests(sums).items() if name in effects}
@@ -100,9 +104,9 @@ class FixedPoint(TimesTest):
     def _columns(
         self,
         times: Times,
-        bandwidth: fs.Floats,
-        crossings: fs.Floats,
-        anova: dict[str, dict[str, fs.Floats]],
+        bandwidth: Floats,
+        crossings: Floats,
+        anova: dict[str, dict[str, Floats]],
     ) -> dict[str, Any]:
         found = ~np.isnan(crossings)
         complete = np.asarray(found.all(axis=-1))
@@ -125,7 +129,7 @@ class FixedPoint(TimesTest):
             **anova["pair"],
         }
 
-    def _resampled_interval(self, times: Times, bandwidth: fs.Floats) -> fs.Floats:
+    def _resampled_interval(self, times: Times, bandwidth: Floats) -> Floats:
         rng, found = np.random.default_rng(self.seed), []
         # The conditions go in an order of their own, so that their labels do not affect the draws.
         order = np.lexsort(times.rt[0, 0].T)
@@ -143,11 +147,11 @@ class FixedPoint(TimesTest):
     def _conclusion(self, row: dict[str, Any]) -> str:
         if np.isnan(row["fixed_point"]):
             return "No two densities cross."
-        point, low, high = (fs.number_text(row[name]) for name in ("fixed_point", "low", "high"))
+        point, low, high = (number_text(row[name]) for name in ("fixed_point", "low", "high"))
         where = f"They average {point} ({100 * (1 - self.alpha):g}% interval {low} to {high})."
         if np.isnan(row["p"]):
             return f"Too few participants have every crossing to compare the crossings. {where}"
-        test = f"{fs.p_text(row['p'])}, BF10 = {fs.number_text(row['bf10'])}"
+        test = f"{p_text(row['p'])}, BF10 = {number_text(row['bf10'])}"
         if row["p"] < self.alpha:
             return f"The crossings differ between pairs of conditions ({test}). {where}"
         return (
@@ -155,7 +159,7 @@ class FixedPoint(TimesTest):
             "This alone is no evidence of a mixture: weak shifts and equal conditions give it too."
         )
 
-    def _notes(self, times: Times, crossings: fs.Floats, swept_p: fs.Floats) -> tuple[str, ...]:
+    def _notes(self, times: Times, crossings: Floats, swept_p: Floats) -> tuple[str, ...]:
         lacking = (times.counts[0] == 0).any(axis=-1)
         left_out = {
             "they lack a condition": times.persons[lacking],
@@ -164,7 +168,7 @@ class FixedPoint(TimesTest):
             ],
         }
         notes = [
-            f"Left out of the ANOVA of crossings, because {reason}: {fs.listing(persons)}."
+            f"Left out of the ANOVA of crossings, because {reason}: {listing(persons)}."
             for reason, persons in left_out.items()
             if len(persons)
         ]
@@ -188,14 +192,14 @@ class FixedPoint(TimesTest):
         )
 
 
-def _mean(values: fs.Floats, used: Any) -> fs.Floats:
+def _mean(values: Floats, used: Any) -> Floats:
     """The mean of the used values on the last axis, NaN if there are none."""
     count = used.sum(axis=-1)
-    mean: fs.Floats = np.where(used, values, 0).sum(axis=-1) / np.where(count, count, np.nan)
+    mean: Floats = np.where(used, values, 0).sum(axis=-1) / np.where(count, count, np.nan)
     return mean
 
 
-def _d_prime(times: Times) -> fs.Floats:
+def _d_prime(times: Times) -> Floats:
     """The participants' mean standardised difference between the slowest and fastest condition."""
     counts = np.where(times.counts > 1, times.counts, np.nan)
     rt = times.rt - times.rt[..., :1]
@@ -213,7 +217,7 @@ def _d_prime(times: Times) -> fs.Floats:
     return _mean(gap / np.where(sd > 0, sd, np.nan), sd > 0)
 
 
-def _average_densities(times: Times, bandwidth: fs.Floats) -> pd.DataFrame:
+def _average_densities(times: Times, bandwidth: Floats) -> pd.DataFrame:
     """Each condition's density, averaged over the participants who have every condition."""
     present = times.counts[0] > 0
     who = present.all(axis=-1) if present.all(axis=-1).any() else present.any(axis=-1)

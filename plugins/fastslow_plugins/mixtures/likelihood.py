@@ -7,11 +7,13 @@ condition, and the share of outliers. Times are in units of the participant's ow
 import attrs
 import numpy as np
 
-from fastslow import Bools, Floats, Ints, Status
-from fastslow.experiments import Family, Times
-from fastslow_plugins.mixtures.climbing import climb
+from fastslow.base.arrays import Bools, Floats, Ints
+from fastslow.core.fits import Status
+from fastslow.specs.families import Family
+from fastslow_plugins.mixtures.block_newton import climb
 from fastslow_plugins.mixtures.lines import centred
 from fastslow_plugins.mixtures.models import TwoEnds
+from fastslow_plugins.mixtures.times import Times
 
 #: A component is at least this share of the participant's spread wide, so it cannot collapse.
 LEAST_SD = 0.05

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from fastslow import Floats, Ints
+from fastslow.base.arrays import Floats, Ints
 from fastslow_plugins.mixtures.summaries import Points
 
 #: A cell's covariance borrows this many trials' worth from the participant's other cells.

@@ -7,12 +7,18 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-import fastslow as fs
-from fastslow.experiments import ExperimentScenario, Family, Times, family_option, mixture_rule
+from fastslow.base.arrays import Floats
+from fastslow.base.errors import FastSlowError, check_choice
+from fastslow.core.components import Model
+from fastslow.data.batch import Scenario
+from fastslow.specs.families import Family, family_option
+from fastslow_plugins.mixtures.rule import mixture_rule
+from fastslow_plugins.mixtures.scenario import ExperimentScenario
+from fastslow_plugins.mixtures.times import Times
 
 
 @attrs.frozen(kw_only=True)
-class TwoEnds(fs.Model):
+class TwoEnds(Model):
     """Each participant has a fast and a slow distribution, and a condition has a weight between."""
 
     describes = default_for = (Times,)
@@ -25,29 +31,25 @@ class TwoEnds(fs.Model):
     sharing: str = "auto"
 
     def __attrs_post_init__(self) -> None:
-        fs.check_choice("sharing", self.sharing, ("auto", "shared", "own"))
+        check_choice("sharing", self.sharing, ("auto", "shared", "own"))
 
     @abstractmethod
-    def slowness(
-        self, weights: fs.Floats, shape: tuple[int, ...], rng: np.random.Generator
-    ) -> fs.Floats:
+    def slowness(self, weights: Floats, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
         """How far each trial is from the fast distribution (0) to the slow one (1)."""
 
     @abstractmethod
     def density(
         self,
         family: Family,
-        time: fs.Floats,
-        ends: tuple[Sequence[fs.Floats], Sequence[fs.Floats]],
-        weight: fs.Floats,
-    ) -> tuple[fs.Floats, list[fs.Floats]]:
+        time: Floats,
+        ends: tuple[Sequence[Floats], Sequence[Floats]],
+        weight: Floats,
+    ) -> tuple[Floats, list[Floats]]:
         """The density, and its derivatives in each end's parameters and then in the weight."""
 
-    def simulate(
-        self, scenario: fs.Scenario, rng: np.random.Generator, replicates: int = 1
-    ) -> Times:
+    def simulate(self, scenario: Scenario, rng: np.random.Generator, replicates: int = 1) -> Times:
         if not isinstance(scenario, ExperimentScenario):
-            raise fs.FastSlowError(f"The {self.name} model simulates only experiments.")
+            raise FastSlowError(f"The {self.name} model simulates only experiments.")
         if scenario.family is None and self.family != "auto":
             scenario = attrs.evolve(scenario, family=self.family)
         return scenario.draw(rng, replicates, self.slowness)
@@ -59,18 +61,16 @@ class Mixture(TwoEnds):
     title = "Each trial comes from one of two distributions"
     anchored = False
 
-    def slowness(
-        self, weights: fs.Floats, shape: tuple[int, ...], rng: np.random.Generator
-    ) -> fs.Floats:
+    def slowness(self, weights: Floats, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
         return (rng.random(shape, dtype=np.float32) < weights).astype(float)
 
     def density(
         self,
         family: Family,
-        time: fs.Floats,
-        ends: tuple[Sequence[fs.Floats], Sequence[fs.Floats]],
-        weight: fs.Floats,
-    ) -> tuple[fs.Floats, list[fs.Floats]]:
+        time: Floats,
+        ends: tuple[Sequence[Floats], Sequence[Floats]],
+        weight: Floats,
+    ) -> tuple[Floats, list[Floats]]:
         (fast, fast_slopes), (slow, slow_slopes) = (family.density(time, end) for end in ends)
         density, by_fast, by_slow, by_weight = mixture_rule().evaluate(fast, slow, weight)
         slopes = [by_fast * slope for slope in fast_slopes]
@@ -84,18 +84,16 @@ class Shift(TwoEnds):
     title = "One distribution moves gradually with the condition"
     anchored = True
 
-    def slowness(
-        self, weights: fs.Floats, shape: tuple[int, ...], rng: np.random.Generator
-    ) -> fs.Floats:
+    def slowness(self, weights: Floats, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
         return weights
 
     def density(
         self,
         family: Family,
-        time: fs.Floats,
-        ends: tuple[Sequence[fs.Floats], Sequence[fs.Floats]],
-        weight: fs.Floats,
-    ) -> tuple[fs.Floats, list[fs.Floats]]:
+        time: Floats,
+        ends: tuple[Sequence[Floats], Sequence[Floats]],
+        weight: Floats,
+    ) -> tuple[Floats, list[Floats]]:
         steps = [slow - fast for fast, slow in zip(*ends, strict=True)]
         values = [fast + weight * step for fast, step in zip(ends[0], steps, strict=True)]
         density, slopes = family.density(time, values)

@@ -4,14 +4,17 @@ import attrs
 import numpy as np
 import pandas as pd
 
-import fastslow as fs
-from fastslow.experiments import Times, family_option
-from fastslow_plugins.mixtures.base import TimesTest, too_few_conditions
-from fastslow_plugins.mixtures.bends import Bend, measure_bend
+from fastslow.base.arrays import Floats
+from fastslow.results.result import Evidence
+from fastslow.results.text import number_text, p_text
+from fastslow.specs.families import family_option
 from fastslow_plugins.mixtures.clock import too_coarse
 from fastslow_plugins.mixtures.estimator import MaximumLikelihood
+from fastslow_plugins.mixtures.line_departure import Bend, measure_bend
 from fastslow_plugins.mixtures.models import Mixture, Shift
 from fastslow_plugins.mixtures.summaries import quantile_points, rank_points
+from fastslow_plugins.mixtures.times import Times
+from fastslow_plugins.mixtures.times_test import TimesTest, too_few_conditions
 
 TOO_COARSE = "the times are rounded too coarsely to test a shift"
 METHODS = (
@@ -35,16 +38,16 @@ class ShiftRatio(TimesTest):
     def rows(self, times: Times) -> pd.DataFrame:
         return self._measure(times)[0]
 
-    def explain(self, times: Times) -> fs.Evidence:
+    def explain(self, times: Times) -> Evidence:
         table, ratios = self._measure(times)
         ratio, p = table["log_ratio"].iloc[0], table["p"].iloc[0]
         coarse = np.isnan(p) and table["n"].iloc[0]
-        test = f"But {TOO_COARSE}." if coarse else f"Test of the shift: {fs.p_text(p)}."
+        test = f"But {TOO_COARSE}." if coarse else f"Test of the shift: {p_text(p)}."
         fitted = f" We then replaced it by that of maximum-likelihood fits ({self.family} family)."
-        return fs.Evidence(
+        return Evidence(
             title=self.title,
             conclusion=(
-                f"The log-likelihood ratio is {fs.number_text(ratio)}, which leans towards the "
+                f"The log-likelihood ratio is {number_text(ratio)}, which leans towards the "
                 f"{'mixture' if ratio > 0 else 'shift'}. {test}"
             ),
             table=table,
@@ -53,7 +56,7 @@ class ShiftRatio(TimesTest):
             methods=METHODS + (fitted if self.family else ""),
         )
 
-    def _measure(self, times: Times) -> tuple[pd.DataFrame, fs.Floats]:
+    def _measure(self, times: Times) -> tuple[pd.DataFrame, Floats]:
         shift = measure_bend(quantile_points(times))
         if self.family is None:
             overall, each = log_ratios(measure_bend(rank_points(times)), shift)
@@ -66,12 +69,12 @@ class ShiftRatio(TimesTest):
         return pd.DataFrame(columns), each
 
 
-def p_shift(times: Times, shift: Bend) -> fs.Floats:
+def p_shift(times: Times, shift: Bend) -> Floats:
     """NaN where the clock is too coarse."""
     return np.where(too_coarse(times), np.nan, shift.p(only_wider=True))
 
 
-def log_ratios(mixture: Bend, shift: Bend) -> tuple[fs.Floats, fs.Floats]:
+def log_ratios(mixture: Bend, shift: Bend) -> tuple[Floats, Floats]:
     """The log-likelihood ratio overall, and for each participant.
 
     Both lines are fitted to all conditions with the same number of parameters and no smoothing,
@@ -82,6 +85,6 @@ def log_ratios(mixture: Bend, shift: Bend) -> tuple[fs.Floats, fs.Floats]:
     return (shift.deviance - mixture.deviance) / 2, each
 
 
-def participant_table(times: Times, ratios: fs.Floats) -> pd.DataFrame:
+def participant_table(times: Times, ratios: Floats) -> pd.DataFrame:
     trials = times.counts[0].sum(axis=-1)
     return pd.DataFrame({"person": times.persons, "trials": trials, "log_ratio": ratios[0]})

@@ -4,8 +4,8 @@ import attrs
 import numpy as np
 import scipy
 
-from fastslow import Floats, Ints
-from fastslow.experiments import Times
+from fastslow.base.arrays import Floats, Ints
+from fastslow_plugins.mixtures.times import Times
 
 #: The quantile summaries are the expected fastest time of this many trials...
 FASTEST_OF = 12

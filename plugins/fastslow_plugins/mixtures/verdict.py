@@ -7,13 +7,16 @@ import numpy as np
 import pandas as pd
 import scipy
 
-import fastslow as fs
-from fastslow.experiments import Times
+from fastslow.base.arrays import Floats
+from fastslow.base.errors import check_between
+from fastslow.results.result import Evidence
+from fastslow.results.text import listing, number_text, p_text
 from fastslow_plugins.mixtures import collinearity, shift_ratio
-from fastslow_plugins.mixtures.base import TimesTest, too_few_conditions
-from fastslow_plugins.mixtures.bends import either, measure_bend
+from fastslow_plugins.mixtures.line_departure import either, measure_bend
 from fastslow_plugins.mixtures.lines import contrast_information
 from fastslow_plugins.mixtures.summaries import Points, quantile_points, rank_points
+from fastslow_plugins.mixtures.times import Times
+from fastslow_plugins.mixtures.times_test import TimesTest, too_few_conditions
 
 VERDICTS = ("mixture", "not mixture", "inconclusive")
 
@@ -28,19 +31,19 @@ class Verdict(TimesTest):
     alpha: float = 0.05
 
     def __attrs_post_init__(self) -> None:
-        fs.check_between("alpha", self.alpha, 0, 1)
+        check_between("alpha", self.alpha, 0, 1)
 
     def rows(self, times: Times) -> pd.DataFrame:
         return self._judge(times, rank_points(times))[0]
 
     def summarise(self, table: pd.DataFrame) -> str:
         shares = [f"{name} {(table['verdict'] == name).mean():.1%}" for name in VERDICTS]
-        return f"Verdicts on {len(table):,} data sets: {fs.listing(shares)}."
+        return f"Verdicts on {len(table):,} data sets: {listing(shares)}."
 
-    def explain(self, times: Times) -> fs.Evidence:
+    def explain(self, times: Times) -> Evidence:
         ranks = rank_points(times)
         table, ratios = self._judge(times, ranks)
-        return fs.Evidence(
+        return Evidence(
             title=self.title,
             conclusion=self._reason(table.iloc[0]),
             table=table,
@@ -56,7 +59,7 @@ class Verdict(TimesTest):
             ),
         )
 
-    def _judge(self, times: Times, ranks: Points) -> tuple[pd.DataFrame, fs.Floats]:
+    def _judge(self, times: Times, ranks: Points) -> tuple[pd.DataFrame, Floats]:
         mixture, shift = measure_bend(ranks), measure_bend(quantile_points(times))
         log_ratio, each = shift_ratio.log_ratios(mixture, shift)
         p_same, p_mixture = p_no_effect(ranks), mixture.p()
@@ -76,7 +79,7 @@ class Verdict(TimesTest):
         return pd.DataFrame(columns), each
 
     def _reason(self, row: Any) -> str:
-        same, mixture, shift = map(fs.p_text, row[["p_no_effect", "p_mixture", "p_shift"]])
+        same, mixture, shift = map(p_text, row[["p_no_effect", "p_mixture", "p_shift"]])
         if row["verdict"] == "mixture":
             return (
                 f"Mixture. The conditions differ ({same}), a mixture of two distributions fits "
@@ -109,12 +112,12 @@ class Verdict(TimesTest):
         return (
             f"Inconclusive. The conditions differ ({same}) and a mixture fits them ({mixture}), "
             f"but a gradual shift of one distribution {rival} ({shift}; log-likelihood ratio "
-            f"{fs.number_text(row['log_ratio'])}). Telling them apart takes more data, a larger "
+            f"{number_text(row['log_ratio'])}). Telling them apart takes more data, a larger "
             "effect, or a condition midway between the others."
         )
 
 
-def p_no_effect(ranks: Points) -> fs.Floats:
+def p_no_effect(ranks: Points) -> Floats:
     """Do the conditions differ, in a way that participants share or in ways of their own?
 
     Both are Kruskal-Wallis tests on the two rank scores, whose variances are known to be 1.

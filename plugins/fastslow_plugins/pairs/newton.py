@@ -6,8 +6,8 @@ Tables lie on the last axis of every array, so that each step is a few long vect
 import attrs
 import numpy as np
 
-import fastslow as fs
-from fastslow_plugins.pairs.layout import Layout
+from fastslow.base.arrays import Bools, Floats
+from fastslow_plugins.pairs.solver_design import Layout
 
 TINY = 1e-300
 TOLERANCE = 1e-10
@@ -18,13 +18,13 @@ SAFE_CHANGE = 1.5
 
 @attrs.frozen
 class Solution:
-    log_alpha: fs.Floats
-    variance: fs.Floats
-    expected: fs.Floats
-    converged: fs.Bools
+    log_alpha: Floats
+    variance: Floats
+    expected: Floats
+    converged: Bools
 
 
-def solve(layout: Layout, counts: fs.Floats, holds: fs.Floats, free: fs.Floats) -> Solution:
+def solve(layout: Layout, counts: Floats, holds: Floats, free: Floats) -> Solution:
     """Maximise on the cells that `holds` marks, over the contrasts that `free` marks."""
     totals = layout.same_class @ counts
     start = _weighted_logits(layout, counts, totals, holds, free)
@@ -32,8 +32,8 @@ def solve(layout: Layout, counts: fs.Floats, holds: fs.Floats, free: fs.Floats) 
 
 
 def _weighted_logits(
-    layout: Layout, counts: fs.Floats, totals: fs.Floats, holds: fs.Floats, free: fs.Floats
-) -> fs.Floats:
+    layout: Layout, counts: Floats, totals: Floats, holds: Floats, free: Floats
+) -> Floats:
     """A start near the answer, by least squares on smoothed log odds."""
     smoothed = counts + 0.4
     logs = np.log(smoothed) - layout.offset
@@ -45,17 +45,17 @@ def _weighted_logits(
 
 def _iterate(
     layout: Layout,
-    counts: fs.Floats,
-    totals: fs.Floats,
-    holds: fs.Floats,
-    free: fs.Floats,
-    log_alpha: fs.Floats,
+    counts: Floats,
+    totals: Floats,
+    holds: Floats,
+    free: Floats,
+    log_alpha: Floats,
     steps: int,
 ) -> Solution:
     first, second = counts[layout.first], counts[layout.second]
     pair_totals = totals[layout.first]
     rounding = (1e-14 * totals.max(axis=0, initial=1)) ** 2 + 1e-18
-    last_gain: fs.Floats = np.full(counts.shape[1], np.inf)
+    last_gain: Floats = np.full(counts.shape[1], np.inf)
     converged = np.zeros(counts.shape[1], dtype=bool)
     while True:
         share = _shares(layout, log_alpha, holds)
@@ -87,7 +87,7 @@ def _iterate(
     return solution
 
 
-def _shares(layout: Layout, log_alpha: fs.Floats, holds: fs.Floats) -> fs.Floats:
+def _shares(layout: Layout, log_alpha: Floats, holds: Floats) -> Floats:
     """Each cell's share of its class."""
     weight = np.dot(layout.exponents, log_alpha)
     if layout.offset.any():
@@ -101,11 +101,11 @@ def _shares(layout: Layout, log_alpha: fs.Floats, holds: fs.Floats) -> fs.Floats
     total = layout.same_class @ weight
     total += TINY
     weight /= total
-    share: fs.Floats = weight
+    share: Floats = weight
     return share
 
 
-def _inverse(information: fs.Floats, free: fs.Floats) -> fs.Floats:
+def _inverse(information: Floats, free: Floats) -> Floats:
     """Each table's inverse on its free contrasts, by the sweep operator; 0 on the others."""
     size, tables = free.shape
     matrix = information.reshape(size, size, tables)
@@ -120,6 +120,6 @@ def _inverse(information: fs.Floats, free: fs.Floats) -> fs.Floats:
     return np.negative(matrix, out=matrix)
 
 
-def _times(matrix: fs.Floats, vector: fs.Floats) -> fs.Floats:
-    product: fs.Floats = np.einsum("jkt,kt->jt", matrix, vector)
+def _times(matrix: Floats, vector: Floats) -> Floats:
+    product: Floats = np.einsum("jkt,kt->jt", matrix, vector)
     return product

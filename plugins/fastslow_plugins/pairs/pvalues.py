@@ -7,11 +7,17 @@ import numpy as np
 import pandas as pd
 import scipy
 
-import fastslow as fs
-from fastslow_plugins.pairs.fibre import MAX_TERMS, Fibres, Statistic, summed_p
-from fastslow_plugins.pairs.layout import layout_of
-from fastslow_plugins.pairs.sampling import sampled_p
+from fastslow.base.arrays import Bools, Floats, Ints
+from fastslow.base.errors import FastSlowError, check_between, check_choice, check_count
+from fastslow.base.parallel import parallel_map
+from fastslow.core.fits import Status
+from fastslow.data.categories import CATEGORIES
+from fastslow_plugins.pairs.exact_p import MAX_TERMS, Fibres, Statistic, summed_p
+from fastslow_plugins.pairs.fits import TableFit
+from fastslow_plugins.pairs.monte_carlo_p import sampled_p
+from fastslow_plugins.pairs.solver_design import layout_of
 from fastslow_plugins.pairs.support import supports_of
+from fastslow_plugins.split_models.loglinear import LogLinear
 
 METHODS = pd.Index(["none", "asymptotic", "exact", "monte-carlo"])
 NONE, ASYMPTOTIC, EXACT, MONTE_CARLO = range(len(METHODS))
@@ -30,20 +36,20 @@ class PValues:
     seed: int = 0
 
     def __attrs_post_init__(self) -> None:
-        fs.check_choice("p", self.p, ("auto", "asymptotic", "exact"))
-        fs.check_between("alpha", self.alpha, 0, 1)
-        fs.check_count("seed", self.seed, least=0)
+        check_choice("p", self.p, ("auto", "asymptotic", "exact"))
+        check_between("alpha", self.alpha, 0, 1)
+        check_count("seed", self.seed, least=0)
 
     def p_values(
-        self, null: fs.TableFit, statistic: Statistic, observed: fs.Floats, df: fs.Ints
+        self, null: TableFit, statistic: Statistic, observed: Floats, df: Ints
     ) -> pd.DataFrame:
         """For each table, the chance under the null model of a statistic at least as large."""
-        testable = (df > 0) & (null.status != fs.Status.NOT_CONVERGED) & ~np.isnan(observed)
+        testable = (df > 0) & (null.status != Status.NOT_CONVERGED) & ~np.isnan(observed)
         p = np.where(testable, scipy.special.chdtrc(np.maximum(df, 1), observed), np.nan)
         method = np.where(testable, ASYMPTOTIC, NONE)
         error = np.full(len(p), np.nan)
         if self.p == "exact" and null.design is None:
-            raise fs.FastSlowError(f"Fits by the {null.estimator} estimator have no exact p.")
+            raise FastSlowError(f"Fits by the {null.estimator} estimator have no exact p.")
         if self.p != "asymptotic" and null.design is not None:
             sparse = _is_sparse(null, null.design) if self.p == "auto" else True
             if len(rows := np.flatnonzero(testable & sparse)):
@@ -61,15 +67,15 @@ class PValues:
 
     def _exact(
         self,
-        null: fs.TableFit,
-        design: fs.LogLinear,
-        rows: fs.Ints,
+        null: TableFit,
+        design: LogLinear,
+        rows: Ints,
         statistic: Statistic,
-        observed: fs.Floats,
-    ) -> fs.Floats:
+        observed: Floats,
+    ) -> Floats:
         # A spec treats its two items alike, so a table and its transpose are done as one.
         counts, expected = null.data.counts[rows], null.expected[rows]
-        swap = np.arange(counts.shape[1]).reshape(len(fs.CATEGORIES), -1).T.ravel()
+        swap = np.arange(counts.shape[1]).reshape(len(CATEGORIES), -1).T.ravel()
         difference = counts[:, swap] - counts
         flip = difference[np.arange(len(rows)), (difference != 0).argmax(axis=1)] < 0
         counts[flip], expected[flip] = counts[flip][:, swap], expected[flip][:, swap]
@@ -79,11 +85,11 @@ class PValues:
             for part in np.split(first, range(TABLES_PER_TASK, len(first), TABLES_PER_TASK))
         ]
         work = functools.partial(_exact_task, design, statistic, self.alpha, self.seed)
-        found = fs.parallel_map(work, tasks, f"Exact p-values, {null.model.name}")
+        found = parallel_map(work, tasks, f"Exact p-values, {null.model.name}")
         return np.concatenate(found, axis=1)[:, inverse.ravel()]
 
 
-def _is_sparse(fit: fs.TableFit, design: fs.LogLinear) -> fs.Bools:
+def _is_sparse(fit: TableFit, design: LogLinear) -> Bools:
     supports = supports_of(design)
     expected = fit.expected.T[layout_of(design).cells]
     movable = supports.movable.take(supports.of(expected), axis=1)
@@ -91,12 +97,12 @@ def _is_sparse(fit: fs.TableFit, design: fs.LogLinear) -> fs.Bools:
 
 
 def _exact_task(
-    design: fs.LogLinear,
+    design: LogLinear,
     statistic: Statistic,
     alpha: float,
     seed: int,
-    task: tuple[fs.Floats, fs.Floats, fs.Floats],
-) -> fs.Floats:
+    task: tuple[Floats, Floats, Floats],
+) -> Floats:
     """Rows of p, its error and its method."""
     counts, expected, observed = task
     fibres = Fibres.of(design, counts, expected)

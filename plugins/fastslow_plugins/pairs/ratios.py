@@ -7,21 +7,25 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-import fastslow as fs
-from fastslow_plugins.pairs.fitting import fit_tables
-from fastslow_plugins.pairs.goodness import with_items
-from fastslow_plugins.pairs.layout import layout_of
+from fastslow.base.arrays import Floats
+from fastslow.core.fits import Status
+from fastslow_plugins.pairs.estimator import fit_tables
+from fastslow_plugins.pairs.fits import TableFit, g2_statistic
+from fastslow_plugins.pairs.goodness_of_fit import with_items
 from fastslow_plugins.pairs.pvalues import PValues
+from fastslow_plugins.pairs.solver_design import layout_of
 from fastslow_plugins.pairs.support import supports_of
+from fastslow_plugins.pairs.tables import PairTables
+from fastslow_plugins.split_models.model import SpecModel
 
 COLUMNS = ["model", "against", "statistic", "df", "p", "p_method", "p_error"]
 
 
-def table_ratios(fits: Sequence[fs.TableFit], options: PValues) -> pd.DataFrame:
+def table_ratios(fits: Sequence[TableFit], options: PValues) -> pd.DataFrame:
     """A row for each table and each model that lies in another."""
     parts = []
     for small, large in itertools.permutations(fits, 2):
-        if not (small.design and large.design and isinstance(large.model, fs.SpecModel)):
+        if not (small.design and large.design and isinstance(large.model, SpecModel)):
             continue
         if small.design.df <= large.design.df or not small.design.lies_in(large.design):
             continue
@@ -29,15 +33,13 @@ def table_ratios(fits: Sequence[fs.TableFit], options: PValues) -> pd.DataFrame:
         supports = supports_of(large.design)
         df = small.df - supports.df[supports.of(small.expected.T[layout_of(large.design).cells])]
         observed = np.maximum(small.g2 - large.g2, 0)
-        observed[large.status == fs.Status.NOT_CONVERGED] = np.nan
+        observed[large.status == Status.NOT_CONVERGED] = np.nan
         part = options.p_values(small, functools.partial(_ratio, large.model), observed, df)
         part = part.assign(model=small.model.name, against=large.model.name)[COLUMNS]
         parts.append(with_items(part, small.data))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=COLUMNS)
 
 
-def _ratio(large: fs.SpecModel, counts: fs.Floats, expected: fs.Floats) -> fs.Floats:
-    tables = fs.PairTables(counts.reshape(len(counts), -1).T)
-    return fs.g2_statistic(counts, expected) - fit_tables(large, tables).g2.reshape(
-        counts.shape[1:]
-    )
+def _ratio(large: SpecModel, counts: Floats, expected: Floats) -> Floats:
+    tables = PairTables(counts.reshape(len(counts), -1).T)
+    return g2_statistic(counts, expected) - fit_tables(large, tables).g2.reshape(counts.shape[1:])

@@ -10,8 +10,9 @@ import itertools
 import attrs
 import numpy as np
 
-import fastslow as fs
-from fastslow_plugins.pairs.layout import layout_of
+from fastslow.base.arrays import Bools, Floats, Ints
+from fastslow_plugins.pairs.solver_design import layout_of
+from fastslow_plugins.split_models.loglinear import LogLinear
 
 ZERO = 1e-9
 
@@ -21,26 +22,26 @@ class Supports:
     """A design's possible supports, on the last axis of each array. Cells are the layout's."""
 
     #: The support of each pattern of positive cells, read as a binary number.
-    by_pattern: fs.Ints
+    by_pattern: Ints
     #: 1 for the cells of the support.
-    holds: fs.Floats
+    holds: Floats
     #: The cells that differ among tables with the same sufficient statistics.
-    movable: fs.Bools
+    movable: Bools
     #: 1 for a largest set of contrasts that the support can tell apart.
-    free: fs.Floats
+    free: Floats
     #: 0 for a contrast with a finite estimate, else its limit: infinite, or NaN if it has none.
-    limits: fs.Floats
-    df: fs.Ints
+    limits: Floats
+    df: Ints
 
-    def of(self, counts: fs.Floats) -> fs.Ints:
+    def of(self, counts: Floats) -> Ints:
         """The support of each table, from counts with the layout's cells on the first axis."""
         pattern = 2.0 ** np.arange(len(counts)) @ (counts > 0).astype(float)
-        support: fs.Ints = self.by_pattern[pattern.astype(np.intp)]
+        support: Ints = self.by_pattern[pattern.astype(np.intp)]
         return support
 
 
 @functools.lru_cache(maxsize=256)
-def supports_of(design: fs.LogLinear) -> Supports:
+def supports_of(design: LogLinear) -> Supports:
     layout = layout_of(design)
     indicators = np.equal.outer(layout.classes, np.unique(layout.classes))
     scale = np.abs(layout.exponents).max(axis=0, initial=ZERO)
@@ -81,7 +82,7 @@ def supports_of(design: fs.LogLinear) -> Supports:
     )
 
 
-def _facets(rows: fs.Floats) -> tuple[fs.Bools, fs.Floats]:
+def _facets(rows: Floats) -> tuple[Bools, Floats]:
     """The cells on each facet of the cone of the rows, and its outward normal."""
     cells, rank = rows.shape
     if rank < 2:

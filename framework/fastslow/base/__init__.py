@@ -1,0 +1,1 @@
+"""What every other package stands on: errors, options, files and parallel work."""

@@ -1,0 +1,1 @@
+"""The conformance kit: what must hold of any model, estimator or test."""

@@ -1,0 +1,25 @@
+"""Response times in several conditions: do they mix two strategies?"""
+
+lazy from fastslow.specs.families import FAMILIES, Family, family_option, load_family
+lazy from fastslow_plugins.mixtures.analysis import MixtureResult, mixture
+lazy from fastslow_plugins.mixtures.comparison import TimesComparison, TimesFit, compare_times
+lazy from fastslow_plugins.mixtures.fixed_point_result import FixedPointEvidence
+lazy from fastslow_plugins.mixtures.rule import mixture_rule
+lazy from fastslow_plugins.mixtures.scenario import ExperimentScenario
+lazy from fastslow_plugins.mixtures.times import Times
+
+__all__ = [
+    "FAMILIES",
+    "ExperimentScenario",
+    "Family",
+    "FixedPointEvidence",
+    "MixtureResult",
+    "Times",
+    "TimesComparison",
+    "TimesFit",
+    "compare_times",
+    "family_option",
+    "load_family",
+    "mixture",
+    "mixture_rule",
+]

@@ -1,1 +1,0 @@
-"""Item pairs: tables, their comparison and the survey of every pair."""

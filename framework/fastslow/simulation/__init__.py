@@ -1,1 +1,0 @@
-"""Simulated pair tables, tests and practice logs, from any spec."""

@@ -1,6 +1,0 @@
-"""Whole tests: the fits that estimators return, and their comparison."""
-
-lazy from fastslow.wholetests.comparison import WholeComparison, compare_whole
-lazy from fastslow.wholetests.fit import WholeFit, critical_z, linked_sets
-
-__all__ = ["WholeComparison", "WholeFit", "compare_whole", "critical_z", "linked_sets"]

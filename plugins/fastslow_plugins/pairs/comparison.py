@@ -1,0 +1,109 @@
+"""The comparison of models on one pair table."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from fastslow.base.errors import FastSlowError
+from fastslow.core.fits import Fit, rank_fits
+from fastslow.core.registry import Registry
+from fastslow.data.categories import CATEGORY_NAMES
+from fastslow.results.references import COOMANS
+from fastslow.results.result import Drawer, Result
+from fastslow_plugins.pairs import figures, wording
+from fastslow_plugins.pairs.fits import TINY, TableFit
+from fastslow_plugins.pairs.tables import CELLS, SIDE, PairTables
+
+P_COLUMNS = ["p", "p_method", "p_error"]
+SHOWN = ["model", "parameters", "chi2", "g2", "df", *P_COLUMNS, "aic", "bic", "rank", "status"]
+
+
+@attrs.frozen(kw_only=True, eq=False, repr=False)
+class TableComparison(Result):
+    #: A row a cell: the observed count, then each model's expected count.
+    expected: pd.DataFrame
+    #: The same, with Pearson residuals.
+    residuals: pd.DataFrame
+    #: Each model's item contrasts.
+    contrasts: pd.DataFrame
+    ratios: pd.DataFrame
+
+    def sections(self) -> dict[str, pd.DataFrame]:
+        return {
+            "Models, by AIC": _without_blanks(self.table[SHOWN].sort_values("aic")),
+            "Likelihood ratios of nested models": _without_blanks(self.ratios),
+            "Expected counts": self.expected,
+            "Pearson residuals": self.residuals,
+            "Item contrasts": self.contrasts,
+        }
+
+    def figures(self) -> dict[str, Drawer]:
+        return {"residuals": partial(figures.draw_residuals, self.residuals[self.table["model"]])}
+
+
+def _without_blanks(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.drop(columns="p_error") if frame["p_error"].isna().all() else frame
+
+
+def with_expected_counts(fits: Sequence[Fit]) -> list[TableFit]:
+    for fit in fits:
+        if not isinstance(fit, TableFit):
+            raise FastSlowError(
+                f"On pair tables, the {fit.estimator} estimator must give a TableFit."
+            )
+    return [fit for fit in fits if isinstance(fit, TableFit)]
+
+
+def compare_table(
+    table: PairTables, fits: Sequence[Fit], registry: Registry, options: Mapping[str, Any]
+) -> TableComparison:
+    fits = with_expected_counts(fits)
+    settings = {name: options[name] for name in ("p", "alpha", "seed")}
+    goodness, ratios = (
+        registry.test(name).with_options(**settings).run(table, fits).table
+        for name in ("pearson", "likelihood-ratio")
+    )
+    rows = rank_fits(fits).join(goodness[P_COLUMNS]).astype({"p_method": str})
+
+    first, second = np.array(CATEGORY_NAMES)[np.array(np.divmod(np.arange(CELLS), SIDE))]
+    cells = pd.DataFrame({"item_1": first, "item_2": second, "observed": table.counts[0]})
+    expected = pd.DataFrame({fit.model.name: fit.expected[0] for fit in fits})
+    if clash := set(expected) & set(cells):
+        raise FastSlowError(f"A model cannot be named {clash.pop()!r}. Give it another name.")
+    residuals = expected.rsub(cells["observed"], axis=0) / (expected + TINY) ** 0.5
+
+    items = "" if table.pairs is None else " of items {} and {}".format(*table.pairs.iloc[0])
+    models = [fit.model for fit in fits]
+    return TableComparison(
+        title=f"Speed-accuracy models on the table{items} ({table.persons[0]:,} persons)",
+        conclusion=wording.table_conclusion(rows, models, options["alpha"]),
+        table=rows,
+        expected=cells.join(expected),
+        residuals=cells.join(residuals),
+        contrasts=_contrasts(fits),
+        ratios=ratios.astype({"p_method": str}),
+        notes=(wording.titles(models), *wording.boundary_notes(rows), wording.WHAT_PAIRS_MISS),
+        methods=wording.methods(models, options),
+        references=(COOMANS,),
+        options=options,
+        ledger=table.ledger,
+        versions=registry.versions(),
+    )
+
+
+def _contrasts(fits: Sequence[TableFit]) -> pd.DataFrame:
+    rows = [
+        (fit.model.name, f"a{number}", *values)
+        for fit in fits
+        if fit.design and fit.estimates is not None and fit.errors is not None
+        for number, values in enumerate(
+            zip(fit.design.contrasts, fit.estimates[0], fit.errors[0], strict=True), start=1
+        )
+    ]
+    frame = pd.DataFrame(rows, columns=["model", "name", "contrast", "log_alpha", "se"])
+    with np.errstate(over="ignore"):
+        return frame.assign(alpha=np.exp(frame["log_alpha"].astype(float)))

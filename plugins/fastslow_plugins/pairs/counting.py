@@ -1,0 +1,135 @@
+"""Counts response patterns on every pair of items, by the same-day rule.
+
+A person counts once for a pair, in the earliest session (a person's day) that holds both items.
+A cell's key is 16 * (the pair's number) + 4 * (first category) + (second category),
+which is a sum of one term from each response. Key 0 collects what is not to be counted.
+"""
+
+import functools
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from fastslow.base.arrays import Ints
+from fastslow.base.errors import DataError
+from fastslow.base.parallel import CORES, parallel_map
+from fastslow.base.sorting import run_starts, sort_in_place, sort_with_order
+from fastslow.data.ledger import Ledger
+from fastslow.data.sessions import SessionKeys
+from fastslow.data.trials import Trials
+from fastslow_plugins.pairs.tables import CELLS, SIDE, PairTables
+from fastslow_plugins.pairs.tally import Counts, Tally
+
+ROWS_AT_ONCE = 1 << 17
+PAIRS_AT_ONCE = 1 << 17
+SLOTS_PER_ROW = 32
+MAX_SESSION = 5000
+
+
+def count_pairs(scored: Trials) -> Counts:
+    """The cells that occur in scored trials with one response a person, item and day."""
+    items = len(scored.labels("item"))
+    rows, day_bits, item_bits = attrs.astuple(SessionKeys.of(scored, by_day=True), recurse=False)
+    rows <<= 2
+    rows |= scored.frame["category"].to_numpy()
+    sort_in_place(rows)
+
+    person_shift = 2 + item_bits + day_bits
+    cuts = np.searchsorted(rows, rows[ROWS_AT_ONCE::ROWS_AT_ONCE] >> person_shift << person_shift)
+    blocks = [block for block in np.split(rows, cuts) if len(block)] or [rows]
+
+    def count_blocks(own: Sequence[Ints]) -> Tally:
+        tally = Tally(CELLS * _first_pair(items, items), expected=len(rows) * 10 // len(shares))
+        for block in own:
+            for keys in _cell_keys(block, items, item_bits, day_bits):
+                tally.add(keys)
+        tally.flush()
+        return tally
+
+    shares = [blocks[core::CORES] for core in range(min(CORES, len(blocks)))]
+    return Tally.total(parallel_map(count_blocks, shares))
+
+
+def to_tables(cells: Counts, items: pd.Index, ledger: Ledger) -> PairTables:
+    skip = np.searchsorted(cells.keys, CELLS)
+    keys = cells.keys[skip:]
+    starts = run_starts(keys // CELLS)
+    pair = keys[starts] // CELLS
+    counts = np.zeros((len(pair), CELLS), dtype=np.int32)
+    moved = np.repeat((pair - np.arange(len(pair))) * CELLS, np.diff(starts, append=len(keys)))
+    counts.ravel()[keys - moved] = cells.counts[skip:]
+    firsts = _first_pair(np.arange(len(items)), len(items))
+    first = np.searchsorted(firsts, pair, side="right") - 1
+    codes = {"item_1": first, "item_2": pair - firsts[first] + first + 1}
+    labels = {name: pd.Categorical.from_codes(code, items) for name, code in codes.items()}
+    return PairTables(counts, pd.DataFrame(labels), ledger)
+
+
+def _first_pair(item: Any, items: int) -> Any:
+    """The number of the pair (item, item + 1). Pairs are numbered from 1."""
+    return item * (2 * items - item - 1) // 2 + 1
+
+
+def _cell_keys(rows: Ints, items: int, item_bits: int, day_bits: int) -> Iterator[Ints]:
+    response = rows & ((SIDE << item_bits) - 1)
+    starts = run_starts(rows >> (2 + item_bits))
+    lengths = np.diff(starts, append=len(rows))
+    if lengths.max(initial=0) > MAX_SESSION:
+        raise DataError(
+            f"One person answers {lengths.max():,} items in a day, past the limit of "
+            f"{MAX_SESSION:,}. Check the person column, or choose items with most_played=."
+        )
+    labels = np.arange(items)
+    kind = np.int32 if CELLS * _first_pair(items, items) < 2**31 else np.int64
+    offsets = CELLS * (_first_pair(labels, items) - labels - 1)
+    as_first = (offsets[:, None] + SIDE * np.arange(SIDE)).astype(kind).take(response)
+    as_second = (CELLS * labels[:, None] + np.arange(SIDE)).astype(kind).take(response)
+    seen = _earlier_days(rows[starts] >> (2 + item_bits + day_bits), lengths, response >> 2, items)
+
+    for length in np.unique(lengths[lengths > 1]).tolist():
+        first, second = _pairs_within(length) if length < 200 else np.triu_indices(length, 1)
+        own = starts[lengths == length]
+        step = max(1, PAIRS_AT_ONCE // len(first))
+        for begin in range(0, len(own), step):
+            members = own[begin : begin + step] + np.arange(length)[:, None]
+            keys = as_first.take(members).take(first, axis=0)
+            keys += as_second.take(members).take(second, axis=0)
+            for word in seen:
+                if (earlier := word.take(members)).any():
+                    keys *= (earlier[first] & earlier[second]) == 0
+            yield keys.ravel()
+
+
+@functools.cache
+def _pairs_within(length: int) -> tuple[Ints, ...]:
+    return np.triu_indices(length, 1)
+
+
+def _earlier_days(person: Ints, lengths: Ints, item: Ints, items: int) -> list[Ints]:
+    """For each response, a bit for every earlier session in which the person met the item.
+
+    `person` and `lengths` describe the sessions. Each array holds the bits of 64 sessions.
+    """
+    firsts = run_starts(person)
+    if len(firsts) == len(person):
+        return []
+    owner = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(person)))
+    nth = np.arange(len(person)) - firsts[owner]
+    # One slot for each person and item; in a large bank, only for those that occur.
+    slot, slots = np.repeat(owner * items, lengths) + item, len(firsts) * items
+    if slots > SLOTS_PER_ROW * len(slot):
+        order, ordered = sort_with_order(slot)
+        slot[order], slots = np.cumsum(np.diff(ordered, prepend=ordered[0]) > 0), len(slot)
+    words = []
+    for low in range(0, int(nth.max()), 64):
+        width = min(64, int(nth.max()) - low)
+        # For 0, 1, 2, ... sessions, a word with that many bits set.
+        masks = np.array([(1 << k) - 1 for k in range(width + 1)], np.min_scalar_type(2**width - 1))
+        before = masks.take(nth - low, mode="clip")
+        met = np.zeros(slots, dtype=masks.dtype)
+        np.add.at(met, slot, np.repeat(masks.take(nth - low + 1, mode="clip") - before, lengths))
+        words.append(met.take(slot) & np.repeat(before, lengths))
+    return words

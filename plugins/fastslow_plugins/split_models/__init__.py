@@ -1,0 +1,1 @@
+"""Models of responses that are split into fast and slow."""

@@ -1,0 +1,69 @@
+"""How a model lets fast and slow accuracy differ, read from its probabilities."""
+
+import functools
+from collections.abc import Mapping
+
+import attrs
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastslow.base.arrays import Floats
+from fastslow_plugins.split_models.model import SpecModel
+
+STEP = 1e-4
+
+
+def accuracy_logits(model: SpecModel, values: Mapping[str, ArrayLike]) -> Floats:
+    """The log odds of a right answer if it is fast, and if it is slow."""
+    with np.errstate(all="ignore"):
+        fast_wrong, slow_wrong, slow_right, fast_right = np.log(model.probabilities(values))
+        return np.array([fast_right - fast_wrong, slow_right - slow_wrong])
+
+
+def logit_slopes(model: SpecModel, values: Mapping[str, Floats], names: tuple[str, ...]) -> Floats:
+    """The derivatives of `accuracy_logits` by each of the named parameters."""
+
+    def moved(name: str, step: float) -> Floats:
+        return accuracy_logits(model, {**values, name: values[name] + step})
+
+    with np.errstate(all="ignore"):
+        return np.array([(moved(name, STEP) - moved(name, -STEP)) / (2 * STEP) for name in names])
+
+
+@attrs.frozen
+class Structure:
+    #: Whether a person's accuracy on an item depends on the speed of the response at all.
+    dependent: bool
+    splits_difficulty: bool
+    splits_ability: bool
+    has_discriminations: bool
+    #: The person parameters of fast and of slow accuracy, where each has exactly one of its own.
+    abilities: tuple[str, str] | None
+
+    @property
+    def splits(self) -> bool:
+        return self.splits_difficulty or self.splits_ability
+
+
+@functools.lru_cache(maxsize=256)
+def structure(model: SpecModel) -> Structure:
+    person, item = model.spec.person, model.spec.item
+    rng = np.random.default_rng(0)
+    # The same person meets two different items.
+    values = {name: np.full(2, rng.uniform(0.2, 0.8)) for name in person}
+    values |= {name: rng.uniform(0.9, 1.6, 2) for name in item}
+    by_person = np.nan_to_num(logit_slopes(model, values, person)).reshape(-1, 2, 2)
+    by_item = np.nan_to_num(logit_slopes(model, values, item)).reshape(-1, 2, 2)
+    fast, slow = (np.flatnonzero(np.abs(by_person[:, k, 0]) > 1e-6) for k in (0, 1))
+    own = len(fast) == len(slow) == 1 and fast[0] != slow[0]
+    return Structure(
+        dependent=not np.allclose(*accuracy_logits(model, values)),
+        splits_difficulty=_independent(by_item[:, :, 0]),
+        splits_ability=_independent(by_person[:, :, 0]),
+        has_discriminations=bool(np.abs(np.diff(by_person)).max(initial=0) > 1e-6),
+        abilities=(person[fast[0]], person[slow[0]]) if own else None,
+    )
+
+
+def _independent(columns: Floats) -> bool:
+    return len(columns) > 1 and bool(np.linalg.matrix_rank(columns, tol=1e-6) == 2)

@@ -1,0 +1,100 @@
+"""What follows from a conditional fit for each person: an estimate, and new responses."""
+
+import numpy as np
+
+from fastslow.base.arrays import Bools, Floats, Ints
+from fastslow.base.parallel import parallel_map
+from fastslow_plugins.whole_tests.patterns import blocks
+from fastslow_plugins.whole_tests.sufficiency import Score
+from fastslow_plugins.whole_tests.sum_distribution import Columns
+from fastslow_plugins.whole_tests.sum_likelihood import GivenSum
+
+
+def weighted_estimates(given: GivenSum, items: Floats) -> Floats:
+    """Warm's estimates and their variances, by pattern and measure. NaN without responses."""
+    columns = Columns.of(given.score, items)
+    dimensions, longest = len(columns.scores), 1.5 / columns.scores.max()
+
+    def solve(rows: slice) -> Floats:
+        applies, sums = given.applies[rows], given.sums[rows]
+        tilts, variances = np.zeros(sums.shape), np.zeros(sums.shape)
+        moving = np.arange(len(sums))
+        for iteration in range(100):
+            p = columns.at(tilts[moving])[0] * applies[moving, None]
+            means = np.einsum("noc,doc->ndc", p, columns.scores)
+            errors = columns.scores - means[:, :, None]
+            information = np.einsum("ndoc,neoc->nde", errors * p[:, None], errors)
+            inverse = np.linalg.inv(information + 1e-9 * np.eye(dimensions))
+            distance = (np.einsum("nde,neoc->ndoc", inverse, errors) * errors).sum(axis=1)
+            # Warm's weight adds half the third cumulant over the information to the score.
+            score = sums[moving] - means.sum(axis=2)
+            score += np.einsum("ndoc,noc->nd", errors, p * distance) / 2
+            step = np.clip(np.einsum("nde,ne->nd", inverse, score), -longest, longest)
+            # Scoring overshoots for persons with very few responses.
+            tilts[moving] += step if iteration < 6 else step / 2.5
+            variances[moving] = inverse.diagonal(axis1=1, axis2=2)
+            moving = moving[(np.abs(step).max(axis=1) > 1e-5) & (variances[moving].max(1) < 1e6)]
+            if not len(moving):
+                break
+        return np.where(variances < 1e6, [tilts, variances], np.nan)
+
+    size = max(16, 100_000 // columns.scores.size)
+    table = np.concatenate(parallel_map(solve, blocks(len(given.sums), size)), axis=1)
+    units = np.array([unit for _, unit in given.score.measures])
+    scaled: Floats = table[:, given.rows] / np.array([units, units**2])[:, None]
+    return scaled
+
+
+def draw_given_sum(
+    score: Score, items: Floats, observed: Ints, possible: Bools, rng: np.random.Generator
+) -> None:
+    """Narrow the `possible` categories, by person and item, to choices with the observed sum."""
+    # Two sums are written as the digits of one.
+    base = max(int(part.scores.max()) for part in score.parts) * observed.shape[1] + 1
+    points = np.array(
+        [part.scores @ base ** np.arange(part.scores.shape[1]) for part in score.parts]
+    )
+    log_weights = np.array([part.log_weights(items) for part in score.parts])
+    taken = np.array(
+        [[-1 if t is None else t for t in (*part.taken, None)] for part in score.parts]
+    )
+    earned = np.where(taken >= 0, np.take_along_axis(points, taken, axis=1), 0).sum(axis=0)
+    targets = earned[observed].sum(axis=1)
+    # Earlier choices have settled which part, if any, each response passes through.
+    on_path = np.array([possible[path[:-1] >= 0].any(axis=0) for path in taken])
+    part, applies = on_path.argmax(axis=0), on_path.max(axis=0)
+
+    width, count = int(targets.max()) + 1, observed.shape[1]
+    if not score.measures and (taken[:, :-1] >= 0).all():
+        # Later sums need the first outcome's total as it was, or they may be out of reach.
+        points = np.broadcast_to(np.arange(points.shape[1]), points.shape)
+        targets = np.maximum(taken[0][observed], 0).sum(axis=1)
+        width = int(targets.max()) + 1
+    for rows in blocks(len(observed), max(1, 4_000_000 // (width * count))):
+        here = applies[rows, :, None]
+        weights = np.where(here, log_weights[part[rows], :, np.arange(count)], 0)
+        options = _draw_options(weights, points[part[rows]] * here, targets[rows], rng)
+        agrees = taken[part[rows], :-1] == options[:, :, None]
+        possible[:, rows] &= np.moveaxis(agrees | ~here, 2, 0)
+
+
+def _draw_options(
+    log_weights: Floats, points: Ints, targets: Ints, rng: np.random.Generator
+) -> Ints:
+    """An option for each person and item, such that a person's points add up to the target."""
+    persons, items, _ = points.shape
+    person, totals = np.arange(persons)[:, None], np.arange(targets.max() + 1)
+    # The log weight of all ways to reach each total with the first items. The last entry is none.
+    ways = np.full((items + 1, persons, len(totals) + 1), -np.inf)
+    ways[0, :, 0] = 0
+    for item in range(items):
+        before = np.maximum(totals - points[:, item, :, None], -1)
+        reached = ways[item][person[:, :, None], before] + log_weights[:, item, :, None]
+        ways[item + 1, :, :-1] = np.logaddexp.reduce(reached, axis=1)
+    options, left = np.zeros((persons, items), dtype=int), targets.copy()
+    for item in reversed(range(items)):
+        chances = ways[item][person, np.maximum(left[:, None] - points[:, item], -1)]
+        chances += log_weights[:, item]
+        options[:, item] = (chances + rng.gumbel(size=chances.shape)).argmax(axis=1)
+        left -= points[person[:, 0], item, options[:, item]]
+    return options

@@ -1,0 +1,69 @@
+"""Responses scored as fast or slow and right or wrong."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from fastslow.base.arrays import Ints
+from fastslow.data.batch import Data
+from fastslow.data.categories import CATEGORIES
+from fastslow.data.labels import find_labels
+from fastslow.data.ledger import Ledger
+from fastslow.data.scoring import Scoring
+from fastslow.data.trials import Trials
+
+
+@attrs.frozen(kw_only=True, eq=False, repr=False)
+class Responses(Data):
+    """A whole test in long form, with at most one response for a person and item.
+
+    `person` and `item` index `persons` and `items`, and `category` indexes `CATEGORIES`.
+    """
+
+    is_split = True
+
+    person: Ints
+    item: Ints
+    category: Ints
+    persons: pd.Index
+    items: pd.Index
+    ledger: Ledger = attrs.Factory(lambda self: Ledger(len(self.item)), takes_self=True)
+
+    @classmethod
+    def from_trials(cls, trials: Trials, items: Any = None, **options: Any) -> Responses:
+        scored = Scoring.from_options(options).apply(trials, by_day=False)
+        if items is not None:
+            scored = scored.on_items(find_labels(scored.labels("item"), items, "item"))
+        person = scored.frame["person"].cat.remove_unused_categories().cat
+        item = scored.frame["item"].cat.remove_unused_categories().cat
+        return cls(
+            person=person.codes.to_numpy(),
+            item=item.codes.to_numpy(),
+            category=scored.frame["category"].to_numpy(),
+            persons=person.categories,
+            items=item.categories,
+            ledger=scored.ledger,
+        )
+
+    def matrix(self) -> Ints:
+        """Categories by person and item, with -1 where there is no response."""
+        matrix = np.full((len(self.persons), len(self.items)), -1, dtype=np.int8)
+        matrix[self.person, self.item] = self.category
+        return matrix
+
+    def to_frame(self) -> pd.DataFrame:
+        """Times are 0.5 if fast and 1.5 if slow, so `split=1` gives these responses again."""
+        correct, fast = np.array(CATEGORIES, dtype=np.int8)[self.category].T
+        return pd.DataFrame(
+            {
+                "person": pd.Categorical.from_codes(self.person, self.persons),
+                "item": pd.Categorical.from_codes(self.item, self.items),
+                "correct": correct,
+                "rt": 1.5 - fast,
+            }
+        )
+
+    def __repr__(self) -> str:
+        return f"Responses of {len(self.persons):,} persons to {len(self.items):,} items"
