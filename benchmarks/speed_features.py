@@ -12,7 +12,7 @@ import pandas as pd
 from harness import row, run_command, run_python, show, timed
 
 import fastslow as fs
-from fastslow.cli.options import save_frame
+from fastslow.results.output import save_frame
 
 SCALES = (1, 10, 100)
 

@@ -2,7 +2,7 @@
 
 lazy from fastslow.specs.families import FAMILIES, Family, family_option, load_family
 lazy from fastslow_plugins.mixtures.analysis import MixtureResult, mixture
-lazy from fastslow_plugins.mixtures.comparison import TimesComparison, TimesFit, compare_times
+lazy from fastslow_plugins.mixtures.comparison import TimesComparison, TimesFit
 lazy from fastslow_plugins.mixtures.fixed_point_result import FixedPointEvidence
 lazy from fastslow_plugins.mixtures.rule import mixture_rule
 lazy from fastslow_plugins.mixtures.scenario import ExperimentScenario
@@ -17,7 +17,6 @@ __all__ = [
     "Times",
     "TimesComparison",
     "TimesFit",
-    "compare_times",
     "family_option",
     "load_family",
     "mixture",

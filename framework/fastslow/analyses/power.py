@@ -2,36 +2,34 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
-from fastslow.analyses.inputs import Fitting, ModelsLike, Options, find_models
+from fastslow.analyses.fitting import Fitting
+from fastslow.analyses.inputs import preparing_options
+from fastslow.analyses.models import ModelsLike, find_models
+from fastslow.analyses.options import DesignOptions, Options
 from fastslow.analyses.power_counts import Batch, Count
 from fastslow.analyses.power_result import Power, smallest_designs, split_settings
+from fastslow.analyses.run_test import find_tests
 from fastslow.analyses.simulate import (
     MAX_REPLICATES,
     choose_design,
-    designs_of,
     make_scenario,
-    scenario_options,
 )
-from fastslow.base.errors import FastSlowError, check_between, check_choice, check_count
+from fastslow.base.errors import FastSlowError, check_between, check_count
+from fastslow.base.options import Level, Seed, Several, options_of
 from fastslow.base.parallel import parallel_map
-from fastslow.cluster.session import using
+from fastslow.cluster.session import Scheduler, using
 from fastslow.core.components import Estimator, Test
+from fastslow.core.kinds import DataKind
 from fastslow.core.registry import Registry, installed
 from fastslow.data.trials import Trials
 from fastslow.results.text import listing
 
-DEFAULT_TESTS = {
-    "pair": ("pearson",),
-    "log": ("pearson",),
-    "test": ("likelihood-ratio", "equal-abilities"),
-    "experiment": ("mixture-verdict", "fixed-point"),
-}
 MAX_DESIGNS = 1000
 
 
@@ -39,21 +37,40 @@ def power(
     truths: ModelsLike,
     design: str | None = None,
     *,
-    tests: Iterable[str | Test] | str | Test | None = None,
+    tests: Several[str | Test] | None = None,
     models: ModelsLike = None,
     estimator: str | Estimator | None = None,
     replicates: int = 200,
-    alpha: float = 0.05,
-    target: float = 0.8,
-    seed: int = 0,
-    scheduler: Any = None,
+    alpha: Level = 0.05,
+    target: Level = 0.8,
+    seed: Seed = 0,
+    scheduler: Scheduler = None,
     registry: Registry | None = None,
-    **options: Any,
+    **options: Unpack[DesignOptions],
 ) -> Power:
     """Simulate each true model on each design, and analyse the replicates as real data.
 
-    The options are those of `simulate`, where a list of values makes an axis of the grid, and
-    those of scoring, the tests and the estimator. `models` are the models that are fitted.
+    A list of values for a setting, such as persons 100,200,400, makes an axis of the grid.
+
+    Args:
+        truths: The true models.
+        design: What to simulate. Default: the models' usual design.
+        tests: The tests to run. Default: the usual ones for the design.
+        models: The models to fit. Default: those that suit the data.
+        estimator: What fits them.
+        replicates: The data sets for each truth and design.
+        alpha: The significance level.
+        target: The wanted power.
+        seed: The seed.
+        scheduler: A Dask scheduler.
+        registry: The plugins to use, in place of the installed ones.
+        **options: Those of `simulate`, scoring, the tests and the estimator.
+
+    Returns:
+        A row for each truth, design, test and outcome, with its `rate`.
+
+    Example:
+        >>> fs.power("mine.yaml", persons=[200, 800]).smallest(0.8)  # doctest: +SKIP
     """
     registry = registry or installed()
     check_count("replicates", replicates, most=MAX_REPLICATES)
@@ -63,26 +80,23 @@ def power(
     true_models = find_models(truths, registry)
     if not true_models:
         raise FastSlowError("Name at least one true model.")
-    design = choose_design(true_models[0], design)
+    scenario_kind, kind = choose_design(true_models[0], design, registry)
+    design = scenario_kind.name
     for truth in true_models:
-        check_choice(f"For {truth.name}, design", design, designs_of(truth))
-    scenario_kind, kind = designs_of(true_models[0])[design]
-
+        choose_design(truth, design, registry)
     given = Options(options)
-    defaults = scenario_options(scenario_kind)
+    defaults = {name: option.default for name, option in options_of(scenario_kind).items()}
     settings = given.take(defaults)
-    named = [tests] if isinstance(tests, str | Test) else list(tests or DEFAULT_TESTS[design])
-    chosen = [registry.test(test) if isinstance(test, str) else test for test in named]
-    chosen = [given.configure(test, alpha=alpha) for test in chosen]
-    for test in chosen:
-        if not issubclass(kind, test.accepts):
-            raise FastSlowError(
-                f"The {test.name} test does not take the data of a {design} design."
-            )
-    fitting = Fitting([], [])
-    if models or any(test.needs_fits for test in chosen):
+    named = [tests] if isinstance(tests, str | Test) else list(tests or ())
+    chosen = [
+        given.configure(_test_for(kind, design, test, registry), alpha=alpha)
+        for test in named or kind.power_tests or kind.tests
+    ]
+    fitting = Fitting()
+    if models or not chosen or any(test.needs_fits for test in chosen):
         fitting = Fitting.plan(find_models(models, registry), estimator, kind, given, registry)
-    preparation = given.rest() if scenario_kind.gives is Trials else {}
+    preparation = preparing_options(kind, given) if scenario_kind.gives is Trials else {}
+    preparation = {name: value for name, value in preparation.items() if name not in defaults}
     given.require_all_used()
 
     axes = {name: list(v) for name, v in settings.items() if _is_axis(v, defaults[name])}
@@ -92,7 +106,6 @@ def power(
         for place, values in enumerate(itertools.product(*axes.values())):
             point = dict(zip(axes, values, strict=True))
             scenario = make_scenario(scenario_kind, truth, settings | point)
-            deadline = {"deadline": scenario.deadline} if hasattr(scenario, "deadline") else {}
             for start in range(0, replicates, scenario.batch_size):
                 labels.append({"truth": truth.name} | {k: _label(v) for k, v in point.items()})
                 batches.append(
@@ -101,8 +114,8 @@ def power(
                         scenario=scenario,
                         replicates=min(scenario.batch_size, replicates - start),
                         seed=(seed, number, place, start),
-                        kind=kind,
-                        preparation=deadline | preparation,
+                        kind=kind.data,
+                        preparation=scenario.preparation() | preparation,
                         fitting=fitting,
                         tests=chosen,
                         alpha=alpha,
@@ -111,7 +124,7 @@ def power(
     with using(scheduler, registry):
         counts = parallel_map(Batch.count, batches, "Replicates")
 
-    table = _rates(labels, counts, replicates, pooled=design == "log")
+    table = _rates(labels, counts, replicates, scenario_kind.pooled)
     chosen_names = {
         "truths": tuple(model.name for model in true_models),
         "tests": tuple(test.name for test in chosen),
@@ -120,21 +133,30 @@ def power(
     settled = {"replicates": replicates, "alpha": alpha, "target": target, "seed": seed}
     return Power(
         title=f"Power on the {design} design ({replicates:,} replicates each)",
-        conclusion=_conclusion(table, tuple(axes), target),
+        conclusion=_conclusion(table, *split_settings(axes, scenario_kind.sizes), target),
         table=table,
         varied=tuple(axes),
+        sizes=scenario_kind.sizes,
         notes=(
             "A rejection of the true model, or of one that contains it, is a false alarm.",
             "A replicate that a test cannot answer counts as no rejection.",
         ),
         methods=(
             f"{replicates:,} data sets were simulated from {listing(m.name for m in true_models)} "
-            f"for each design (seed {seed}), and analysed with {listing(t.name for t in chosen)} "
+            f"for each design (seed {seed}), and analysed with "
+            f"{listing(t.name for t in chosen) or 'AIC and BIC'} "
             f"at the {alpha:g} level."
         ),
         options=given.record | chosen_names | settled,
         versions=registry.versions(),
     )
+
+
+def _test_for(kind: DataKind, design: str, test: str | Test, registry: Registry) -> Test:
+    for found in find_tests(test, registry):
+        if kind.is_among(found.accepts):
+            return found
+    raise FastSlowError(f"The {found.name} test does not take the data of a {design} design.")
 
 
 def _is_axis(value: Any, default: Any) -> bool:
@@ -175,10 +197,10 @@ def _rates(
     return table
 
 
-def _conclusion(table: pd.DataFrame, varied: tuple[str, ...], target: float) -> str:
-    sizes, others = split_settings(varied)
-    tests = table[~table["test"].isin(["aic", "bic"])]
-    reached = smallest_designs(tests, varied, target)
+def _conclusion(table: pd.DataFrame, sizes: list[str], others: list[str], target: float) -> str:
+    criteria = table["test"].isin(["aic", "bic"])
+    tests = table if criteria.all() else table[~criteria]
+    reached = smallest_designs(tests, sizes, others, target)
     sentences = []
     for (truth, *values), _ in tests.groupby(["truth", *others], sort=False):
         setting = dict(zip(["truth", *others], [truth, *values], strict=True))

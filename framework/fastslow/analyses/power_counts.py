@@ -6,12 +6,12 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from fastslow.analyses.inputs import Fitting
+from fastslow.analyses.fitting import Fitting
 from fastslow.base.errors import DataError
-from fastslow.core.components import Model, Test
-from fastslow.core.fits import Fit, Status
+from fastslow.core.components import Test
+from fastslow.core.fits import Fit, distances_from_best
+from fastslow.core.model import Model
 from fastslow.data.batch import Data, Scenario
-from fastslow.data.trials import Trials
 
 #: A test or criterion, one of its outcomes, how often that came up, and in how many data sets
 #: there was an answer.
@@ -35,7 +35,7 @@ class Batch:
     def count(self) -> list[Count]:
         rng = np.random.default_rng(self.seed)
         data = self.truth.simulate(self.scenario, rng, self.replicates)
-        if isinstance(data, Trials):
+        if not isinstance(data, self.kind):
             data = self.kind.from_trials(data, **self.preparation)
         try:
             fits = self.fitting.fit(data)
@@ -68,11 +68,9 @@ def _decisions(test: str, table: pd.DataFrame, alpha: float) -> Iterator[Count]:
 
 def _choices(fits: Sequence[Fit]) -> Iterator[Count]:
     """How often each model has the lowest AIC and BIC. A tie goes to the earlier model."""
-    for likelihood in dict.fromkeys(fit.likelihood for fit in fits):
-        rivals = [fit for fit in fits if fit.likelihood == likelihood]
-        frames = [fit.to_frame() for fit in rivals]
-        sound = np.all([fit.status != Status.NOT_CONVERGED for fit in rivals], axis=0)
-        for criterion in ("aic", "bic") if len(rivals) > 1 else ():
-            best = np.argmin([frame[criterion].round(6) for frame in frames], axis=0)[sound]
-            for place, fit in enumerate(rivals):
-                yield criterion, f"picks {fit.model.name}", int((best == place).sum()), len(best)
+    likelihoods = np.array([fit.likelihood for fit in fits])
+    for criterion in ("aic", "bic") if fits else ():
+        for _, rivals in distances_from_best(fits, criterion).groupby(likelihoods, sort=False):
+            best = rivals.dropna(axis=1).idxmin()
+            for place in rivals.index if len(rivals) > 1 else ():
+                yield criterion, f"picks {fits[place].model.name}", (best == place).sum(), len(best)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Collection
 from functools import partial
 
 import attrs
@@ -10,27 +11,29 @@ lazy from matplotlib.figure import Figure
 
 from fastslow.results.result import Drawer, Result
 
-#: The settings that say how much data a design collects.
-SIZES = ("persons", "participants", "items", "trials", "days", "per_day")
-
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
 class Power(Result):
     """`table` has a row for each true model, design, test and outcome."""
 
+    identifier = "fastslow:Power"
     rows_shown = None
 
     #: The settings that the grid varies.
     varied: tuple[str, ...]
+    #: The settings that say how much data a design collects.
+    sizes: tuple[str, ...] = ("persons", "participants", "items", "trials", "days", "per_day")
 
     def smallest(self, target: float | None = None) -> pd.DataFrame:
         """For each outcome, the design with the least data that reaches the wanted rate."""
-        return smallest_designs(self.table, self.varied, target or self.options["target"])
+        return smallest_designs(
+            self.table, *split_settings(self.varied, self.sizes), target or self.options["target"]
+        )
 
     def sections(self) -> dict[str, pd.DataFrame]:
         cells = map("{:.2f} ({:.2f})".format, self.table["rate"], self.table["error"], strict=False)
         rates = self.table.assign(cell=list(cells))
-        sizes, others = split_settings(self.varied)
+        sizes, others = split_settings(self.varied, self.sizes)
         rates["size"] = _describe(rates, sizes) if sizes else "rate"
         rows = ["truth", *others, "test", "outcome"]
         wide = rates.pivot_table("cell", rows, "size", "first", sort=False)
@@ -46,14 +49,15 @@ class Power(Result):
         return {"curves": partial(_draw, self)}
 
 
-def split_settings(varied: tuple[str, ...]) -> tuple[list[str], list[str]]:
+def split_settings(varied: Collection[str], sizes: Collection[str]) -> tuple[list[str], list[str]]:
     """The settings that are sizes, and the others."""
-    sizes = [name for name in varied if name in SIZES]
+    sizes = [name for name in varied if name in sizes]
     return sizes, [name for name in varied if name not in sizes]
 
 
-def smallest_designs(table: pd.DataFrame, varied: tuple[str, ...], target: float) -> pd.DataFrame:
-    sizes, others = split_settings(varied)
+def smallest_designs(
+    table: pd.DataFrame, sizes: list[str], others: list[str], target: float
+) -> pd.DataFrame:
     reached = table[table["rate"] >= target]
     amount = reached[[size for size in sizes if table[size].dtype.kind in "if"]].prod(axis=1)
     ordered = reached.loc[amount.sort_values(kind="stable").index]
@@ -67,7 +71,7 @@ def _describe(rows: pd.DataFrame, names: list[str]) -> list[str]:
 
 def _draw(power: Power, figure: Figure) -> None:
     figure.set_label("How often each outcome comes up. The dotted line is the wanted rate.")
-    sizes, others = split_settings(power.varied)
+    sizes, others = split_settings(power.varied, power.sizes)
     across, *rest = (*sizes, *others, "replicates")
     table = power.table.assign(line=power.table["outcome"])
     if rest[:-1]:

@@ -7,7 +7,15 @@ from numbers import Integral, Real
 
 
 class FastSlowError(Exception):
-    """Bad input. The message names the cause and the fix."""
+    """Bad input. The message names the cause and the fix.
+
+    Attributes:
+        about: The option or the value at fault, by which a study file finds the line.
+    """
+
+    def __init__(self, message: str, *, about: str | None = None) -> None:
+        super().__init__(message)
+        self.about = about
 
 
 class DataError(FastSlowError):
@@ -35,21 +43,26 @@ def suggest(word: object, known: Iterable[object], most: int = 20) -> str:
 
 def check_choice(option: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
-        raise FastSlowError(f"{option} cannot be {value!r}. {suggest(value, choices)}")
+        raise FastSlowError(
+            f"{option} cannot be {value!r}. {suggest(value, choices)}", about=option
+        )
     return value
 
 
 def check_options(given: Iterable[str], known: Collection[str]) -> None:
     for name in given:
         if name not in known:
-            raise FastSlowError(f"The option {name!r} does not apply here. {suggest(name, known)}")
+            hint = suggest(name, known)
+            raise FastSlowError(f"The option {name!r} does not apply here. {hint}", about=name)
 
 
 def check_count(option: str, value: object, least: int = 1, most: float = math.inf) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise FastSlowError(f"{option} must be a whole number of at least {least}, not {value!r}.")
+        raise FastSlowError(
+            f"{option} must be a whole number of at least {least}, not {value!r}.", about=option
+        )
     if int(value) > most:
-        raise FastSlowError(f"{option} is {value}, past the limit of {most:,}.")
+        raise FastSlowError(f"{option} is {value}, past the limit of {most:,}.", about=option)
     return int(value)
 
 
@@ -57,5 +70,5 @@ def check_between(option: str, value: object, low: float = 0, high: float = math
     """A number strictly between the bounds."""
     if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
         bounds = f"above {low:g}" if high == math.inf else f"between {low:g} and {high:g}"
-        raise FastSlowError(f"{option} must be a number {bounds}, not {value!r}.")
+        raise FastSlowError(f"{option} must be a number {bounds}, not {value!r}.", about=option)
     return float(value)

@@ -3,6 +3,7 @@
 import contextvars
 import functools
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
@@ -27,6 +28,14 @@ def parallel_map[Task, Value](
     A `label` marks long work: it shows a progress bar, and goes to the cluster if one is in use,
     so the function and tasks must then pickle. For results that do not depend on the number of
     workers, cut the tasks and seed them without regard to it.
+
+    Args:
+        function: What to do with a task.
+        tasks: Independent pieces of work.
+        label: The name of the progress bar.
+
+    Returns:
+        The values, in the order of the tasks.
     """
     if _inside_task.get() or len(tasks) < 2:
         return [function(task) for task in tasks]
@@ -50,14 +59,42 @@ def _run_task[Task, Value](function: Callable[[Task], Value], task: Task) -> Val
         _inside_task.reset(token)
 
 
-@functools.cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
+class _OneBlasThread(AbstractContextManager[None]):
+    """BLAS has one setting for the process: the first to enter limits it, the last restores it."""
+
+    def __init__(self) -> None:
+        self.lock, self.inside = threading.Lock(), 0
+
+    @functools.cached_property
+    def pools(self) -> Any:
+        return ThreadpoolController()
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.inside:
+                self.limits = self.pools.limit(limits=1)
+            self.inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self.inside -= 1
+            if not self.inside:
+                self.limits.restore_original_limits()
 
 
-def one_blas_thread(wanted: bool = True) -> AbstractContextManager[object]:
-    """For work on small matrices, where BLAS's idle threads only take the cores from tasks."""
-    return _thread_pools().limit(limits=1) if wanted else nullcontext()
+_ONE_BLAS_THREAD = _OneBlasThread()
+
+
+def one_blas_thread(wanted: bool = True) -> AbstractContextManager[None]:
+    """For work on small matrices, where BLAS's idle threads only take the cores from tasks.
+
+    Args:
+        wanted: Whether to limit BLAS at all.
+
+    Returns:
+        A context, after which BLAS has its threads again.
+    """
+    return _ONE_BLAS_THREAD if wanted else nullcontext()
 
 
 def _thread_map(function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:

@@ -1,39 +1,38 @@
-"""The command line. Each command is a thin layer over the function of the same name."""
+"""The command line. Every command is made from the signature of the function that it runs."""
 
-import importlib
 from typing import Any
 
 import click
 
+from fastslow.analyses import COMPARE, DERIVE, PLUGINS, POWER, SIMULATE, TEST
 from fastslow.base.errors import FastSlowError
+from fastslow.core.components import Analysis
+from fastslow.core.registry import Registry
+lazy from fastslow.cli.commands import command_for
 
-#: Each command, and the module that holds it.
-COMMANDS = {
-    "compare": "analyses",
-    "survey": "analyses",
-    "mixture": "mixture",
-    "errors": "analyses",
-    "test": "analyses",
-    "derive": "models",
-    "check": "models",
-    "simulate": "planning",
-    "power": "planning",
-    "run": "run",
-    "reproduce": "planning",
-    "plugins": "models",
-}
+OWN = (
+    *(COMPARE, TEST, DERIVE, SIMULATE, POWER),
+    Analysis("check", "Check a spec or a plugin.", "fastslow.conformance.check:check", False),
+    Analysis("run", "Run a study file.", "fastslow.studies.running:run_study", False),
+    PLUGINS,
+)
+
+
+def _listed() -> list[Analysis]:
+    return [*Registry(sorts=["analysis"]).load().analyses, *OWN]
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return list(dict.fromkeys(analysis.name for analysis in _listed()))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """From the titles alone, so that nothing heavy is imported."""
+        with formatter.section("Commands"):
+            formatter.write_dl(sorted({one.name: one.title for one in _listed()}.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = importlib.import_module(f"{__name__}.{COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name)
-        return command
+        return command_for(cmd_name, {analysis.name: analysis for analysis in OWN})
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -13,6 +13,9 @@ from fastslow.base.errors import FastSlowError
 from fastslow.base.parallel import cluster_map
 from fastslow.core.registry import Registry
 
+#: The address of a Dask scheduler, or a client.
+type Scheduler = Any
+
 
 @contextmanager
 def using(scheduler: Any, registry: Registry) -> Iterator[Any]:

@@ -1,13 +1,10 @@
 """One check, and how it went."""
 
-from collections.abc import Callable
-
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-#: What should hold, and a function that raises if it does not.
-type Check = tuple[str, Callable[[], object]]
+from fastslow.core.components import Check
 
 
 @attrs.frozen

@@ -5,17 +5,16 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
-from fastslow import experiments
-from fastslow.analyses.inputs import default_models
+from fastslow.analyses.models import default_models
 from fastslow.analyses.simulate import simulate
-from fastslow.core.components import Model
+from fastslow.base.errors import PluginError
+from fastslow.core.kinds import DataKind
+from fastslow.core.model import Model
 from fastslow.core.registry import Registry
 from fastslow.data.batch import Data
 from fastslow.data.labels import as_labels
 from fastslow.data.trials import Trials
 from fastslow.reading.trials import read_trials
-from fastslow_plugins.pairs.tables import PairTables
-from fastslow_plugins.whole_tests.responses import Responses
 
 
 @attrs.frozen
@@ -29,20 +28,31 @@ class Sample:
         return (self.batch.select(slice(at, at + 1)) for at in range(self.batch.datasets))
 
 
-def sample_of(kind: type[Data], registry: Registry, model: Model | None = None) -> Sample:
-    """Data of this kind from the model, or from the first default model that can give them."""
-    rng = np.random.default_rng(1)
-    batch = None
-    if issubclass(kind, experiments.Times):
-        truth = model or default_models(kind, registry)[0]
-        batch = simulate(truth, participants=6, trials=60, replicates=2, seed=1)
-        trials, options = read_trials(batch.select(slice(0, 1)).to_frame()), {}
-    else:
-        truth = model or default_models(Responses, registry)[0]
-        persons, items = (150, 3) if issubclass(kind, PairTables) else (400, 8)
-        frame = simulate(truth, "test", persons=persons, items=items, seed=1).to_frame()
+def sample_of(kind: DataKind, registry: Registry) -> Sample:
+    """Data from a kind's design that has `small` settings. A kind with none borrows trials."""
+    lenders = [other for other in registry.kinds if any(d.usual for d in other.designs)]
+    source = next((one for one in (kind, *lenders) if one.designs), kind)
+    models = [model for model in registry.models if source.is_among(model.describes)]
+    if not source.designs or not models:
+        raise PluginError(f"Nothing that is registered simulates {kind.data.__name__}.")
+    design = max(source.designs, key=lambda design: bool(design.small))
+    truth, rng = (default_models(source, registry) or models)[0], np.random.default_rng(1)
+    scenario = design(**design.small)
+    replicates = min(scenario.batch_size, 2)
+    batch = simulate(
+        truth, design.name, replicates=replicates, seed=1, registry=registry, **design.small
+    )
+    frame = batch.select(slice(0, 1)).to_frame()
+    if "answer" not in frame:
         frame["answer"] = as_labels(rng.integers(4, size=len(frame)))
-        trials, options = Trials(frame), {"deadline": 20} if kind.is_split else {}
-    shuffled = Trials(trials.frame.iloc[rng.permutation(len(trials))].reset_index(drop=True))
-    data, reordered = (kind.from_trials(rows, **options) for rows in (trials, shuffled))
-    return Sample(data, reordered, batch or data)
+    trials = Trials(frame) if isinstance(batch, Trials) else read_trials(frame)
+    shuffled = Trials(trials.frame.iloc[design.reordering(trials, rng)].reset_index(drop=True))
+    known = kind.preparing_options()
+    options = {name: v for name, v in scenario.preparation().items() if name in known}
+    data, reordered = (kind.data.from_trials(rows, **options) for rows in (trials, shuffled))
+    return Sample(data, reordered, batch if replicates > 1 and source is kind else data)
+
+
+def usual_pair(data: type[Data], registry: Registry) -> list[Model]:
+    """The first and the third default model. One lies in the other, for tests of nested models."""
+    return default_models(registry.kinds_among([data])[0], registry)[:3:2]

@@ -1,58 +1,36 @@
-"""The three things that plugins add: models, estimators and tests."""
+"""Estimators, tests, analyses and the other components that plugins add."""
 
+import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar
 
 import attrs
-lazy import numpy as np
 
-from fastslow.base.errors import FastSlowError, suggest
+from fastslow.core.model import Component, Model
 lazy from fastslow.core.fits import Fit
-lazy from fastslow.data.batch import Data, Scenario
-lazy from fastslow.results.result import Evidence
+lazy from fastslow.data.batch import Data
+lazy from fastslow.results.result import Evidence, Result
+lazy from fastslow.specs.spec import Spec
 
-
-class Component:
-    """Something with a name in the registry. If it is an attrs class, its fields are options."""
-
-    name: str
-    title: str = ""
-
-    def option_names(self) -> tuple[str, ...]:
-        kind = type(self)
-        return tuple(field.alias for field in attrs.fields(kind)) if attrs.has(kind) else ()
-
-    def with_options(self, **options: Any) -> Self:
-        """A copy with these options set."""
-        for option in options:
-            if option not in self.option_names():
-                hint = suggest(option, self.option_names())
-                raise FastSlowError(f"{self.name} has no option {option!r}. {hint}")
-        original: Any = self
-        return attrs.evolve(original, **options) if options else self
-
-
-class Model(Component, ABC):
-    """Says what the data would look like."""
-
-    #: The kinds of data that the model describes.
-    describes: tuple[type[Data], ...] = ()
-    #: Whether it stands for one process or two, where that can be said.
-    processes: int | None = None
-    #: The kinds of data on which `compare` includes the model unasked.
-    default_for: tuple[type[Data], ...] = ()
-
-    @abstractmethod
-    def simulate(self, scenario: Scenario, rng: np.random.Generator, replicates: int = 1) -> Data:
-        """A batch of `replicates` data sets."""
+#: What should hold, and a function that raises if it does not.
+type Check = tuple[str, Callable[[], object]]
 
 
 class Estimator(Component, ABC):
-    """Fits the models that it supports, a batch at a time."""
+    """Fits the models that it supports, a batch at a time.
 
-    #: The kinds of data on which the estimator is used unasked.
+    Attributes:
+        accepts: The classes of data that it fits. Estimators for different data may share a name.
+        default_for: The classes of data on which it is used unasked.
+        methods: How it works, in a sentence or two for a methods section.
+        references: The works that `methods` cites.
+    """
+
+    accepts: ClassVar[tuple[type[Data], ...]] = ()
     default_for: ClassVar[tuple[type[Data], ...]] = ()
+    methods: ClassVar[str] = ""
+    references: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def supports(self, model: Model, data: Data) -> bool: ...
@@ -63,15 +41,71 @@ class Estimator(Component, ABC):
 
 
 class Test(Component, ABC):
-    """Turns data, or fits to them, into evidence."""
+    """Turns data, or fits to them, into evidence.
+
+    Attributes:
+        accepts: The classes of data that it takes. Tests of different data may share a name.
+        needs_fits: Whether `run` needs fitted models.
+    """
 
     __test__ = False  # Keeps pytest from collecting this class and its subclasses.
 
-    #: The kinds of data that the test takes. Trials are turned into the first that they suit.
     accepts: ClassVar[tuple[type[Data], ...]]
-    #: Whether `run` needs fitted models.
     needs_fits: ClassVar[bool] = False
 
     @abstractmethod
     def run(self, data: Data, fits: Sequence[Fit] = ()) -> Evidence:
         """Evidence with a `p` column and a row for each data set (and model, if it has fits)."""
+
+
+@attrs.frozen
+class Analysis(Component):
+    """A function that is also a command, and an `analysis` of study files.
+
+    The function's signature and docstring give the options. If it has a `registry` keyword, it is
+    given the one in use.
+
+    Attributes:
+        name: The command.
+        title: Its line in `fastslow --help`.
+        target: The function, or "module:function" to import it only when it is used.
+        reads_data: Whether its first argument is the data.
+        frames: Frames of its result, with their help, that each get an option to save them.
+    """
+
+    name: str
+    title: str
+    target: str | Callable[..., Any]
+    reads_data: bool = True
+    frames: Mapping[str, str] = attrs.Factory(dict)
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        return pkgutil.resolve_name(self.target) if isinstance(self.target, str) else self.target
+
+
+class Compiler(ABC):
+    """Turns the specs that it understands into models, and shows what they imply."""
+
+    #: The class of its models, which keep their `spec`.
+    makes: ClassVar[type[Model]]
+
+    @abstractmethod
+    def compile(self, spec: Spec, default_for: tuple[type[Data], ...]) -> Model | None:
+        """The spec's model, or None if the spec is another compiler's."""
+
+    @abstractmethod
+    def derive(self, model: Any, items: int, show: str) -> Result:
+        """What `derive` returns for one of its models."""
+
+
+class Checker(Component):
+    """Adds to the conformance kit. If it is an attrs class, its fields are options of `check`."""
+
+    def checks(self, component: Component, registry: Any) -> Iterable[Check]:
+        """What must hold of this component, if anything."""
+        return ()
+
+    def unasked(self, registry: Any) -> Iterable[tuple[str, Check]]:
+        """What `check` does when it is given no names: each check, after what it is about."""
+        return ()

@@ -9,7 +9,7 @@ import pandas as pd
 
 from fastslow.base.arrays import Floats, Ints
 from fastslow.base.errors import FastSlowError
-from fastslow.core.components import Model
+from fastslow.core.model import Model
 from fastslow.data.batch import Data
 
 
@@ -42,6 +42,9 @@ class Fit:
     status: Ints
     #: What the likelihood is of. Fits compare only where this is the same.
     likelihood: str = "the observed data"
+    #: The estimator's own account of itself, and the works that it cites.
+    methods: str = ""
+    references: tuple[str, ...] = ()
 
     def to_frame(self) -> pd.DataFrame:
         """A row a data set."""
@@ -63,16 +66,25 @@ class Fit:
         raise FastSlowError(f"Fits by the {self.estimator} estimator cannot be simulated from.")
 
 
-def rank_fits(fits: Sequence[Fit]) -> pd.DataFrame:
-    """A row for each fit to one data set, ranked by AIC among those with the same likelihood.
+def distances_from_best(fits: Sequence[Fit], criterion: str) -> pd.DataFrame:
+    """How far each fit's "aic" or "bic" is above the lowest of those with the same likelihood.
 
-    A fit that has not converged, or that nothing can be compared with, has no rank.
+    A row is a fit and a column a data set. A fit that has not converged, or that nothing can be
+    compared with, has no distance.
     """
+    values = pd.DataFrame(
+        np.where(fit.status == Status.NOT_CONVERGED, np.nan, fit.to_frame()[criterion].round(6))
+        for fit in fits
+    )
+    comparable = values.groupby(np.array([fit.likelihood for fit in fits]))
+    return (values - comparable.transform("min")).where(comparable.transform("count") > 1)
+
+
+def rank_fits(fits: Sequence[Fit]) -> pd.DataFrame:
+    """A row for each fit to one data set, ranked by AIC among those with the same likelihood."""
     table = pd.concat([fit.to_frame() for fit in fits], ignore_index=True)
     table["status"] = table["status"].astype(str)
-    aic = table["aic"].where(table["status"] != "not_converged").round(6)
-    comparable = aic.groupby(np.array([fit.likelihood for fit in fits]))
-    ranked = comparable.transform("count") > 1
-    table["delta_aic"] = (aic - comparable.transform("min")).where(ranked)
-    table["rank"] = comparable.rank(method="min").where(ranked).astype("Int64")
+    table["delta_aic"] = distances_from_best(fits, "aic")[0]
+    comparable = table["delta_aic"].groupby(np.array([fit.likelihood for fit in fits]))
+    table["rank"] = comparable.rank(method="min").astype("Int64")
     return table

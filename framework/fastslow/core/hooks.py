@@ -4,7 +4,10 @@ from collections.abc import Iterable
 
 import pluggy
 
-from fastslow.core.components import Estimator, Model, Test
+from fastslow.core.components import Analysis, Checker, Compiler, Estimator, Test
+from fastslow.core.kinds import DataKind
+from fastslow.core.model import Model
+lazy from fastslow.results.result import Result
 
 hookspec = pluggy.HookspecMarker("fastslow")
 hookimpl = pluggy.HookimplMarker("fastslow")
@@ -25,4 +28,34 @@ def fastslow_estimators() -> Iterable[Estimator]:
 @hookspec
 def fastslow_tests() -> Iterable[Test]:
     """The tests that the plugin adds."""
+    return ()
+
+
+@hookspec
+def fastslow_kinds() -> Iterable[DataKind]:
+    """The kinds of data that the plugin adds."""
+    return ()
+
+
+@hookspec
+def fastslow_analyses() -> Iterable[Analysis]:
+    """The analyses that the plugin adds, each with its command."""
+    return ()
+
+
+@hookspec
+def fastslow_compilers() -> Iterable[Compiler]:
+    """What turns specs into the plugin's models. Called when a spec is loaded."""
+    return ()
+
+
+@hookspec
+def fastslow_checkers() -> Iterable[Checker]:
+    """What the plugin adds to the conformance kit. Called when the kit runs."""
+    return ()
+
+
+@hookspec
+def fastslow_results() -> Iterable[type[Result]]:
+    """The plugin's classes of result. Called when a saved result is loaded."""
     return ()

@@ -1,12 +1,12 @@
 """What estimators and tests work on, and what models simulate from."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 lazy import pandas as pd
 
 lazy from fastslow.data.ledger import Ledger
-lazy from fastslow.data.trials import Trials
 
 
 class Data(ABC):
@@ -32,8 +32,8 @@ class Data(ABC):
 
     @classmethod
     @abstractmethod
-    def from_trials(cls, trials: Trials, **options: Any) -> Data:
-        """Prepare trials as this kind of data."""
+    def from_trials(cls, trials: Any) -> Data:
+        """Prepare `Trials` as this kind of data. A subclass's keywords are the kind's options."""
 
     @abstractmethod
     def to_frame(self) -> pd.DataFrame:
@@ -41,9 +41,31 @@ class Data(ABC):
 
 
 class Scenario:
-    """The sizes and true values of a study to simulate. Subclasses are attrs classes."""
+    """A design to simulate. Subclasses are attrs classes, whose fields are its settings.
 
-    #: The kind of data that it gives.
+    Attributes:
+        name: What `design=` calls it.
+        gives: The class of the data that a model simulates on it.
+        usual: Whether it is chosen, when none is named, before a model's other designs.
+        batch_size: The most replicates that one call of `Model.simulate` should be asked for.
+        sizes: The settings that say how much data it collects. They have flags of their own.
+        small: Settings that give small data for the conformance kit.
+        pooled: Whether a replicate holds many data sets, so that power is a share of those.
+    """
+
+    name: ClassVar[str]
     gives: ClassVar[type[Data]]
-    #: The most replicates that one call of `Model.simulate` should be asked for.
+    usual: ClassVar[bool] = False
     batch_size: ClassVar[int] = 1
+    sizes: ClassVar[tuple[str, ...]] = ()
+    small: ClassVar[Mapping[str, Any]] = {}
+    pooled: ClassVar[bool] = False
+
+    @classmethod
+    def reordering(cls, trials: Any, rng: Any) -> Any:
+        """Another order of the rows of its `Trials`, on which no result may depend."""
+        return rng.permutation(len(trials))
+
+    def preparation(self) -> dict[str, Any]:
+        """The options with which its trials are analysed, unless the user gives others."""
+        return {}

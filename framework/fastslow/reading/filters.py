@@ -86,6 +86,7 @@ def parse_filters(where: object) -> list[Filter]:
     if not match:
         raise DataError(
             f"{where!r} is not a filter. Write one comparison, such as practice=no, block!=0 or "
-            "trial>10, and give a list for several."
+            "trial>10, and give a list for several.",
+            about="where",
         )
     return [Filter(match[1].strip(), match[2].replace("==", "="), (match[3].strip(" '\""),))]

@@ -16,6 +16,7 @@ import pandas as pd
 import pyarrow as pa
 
 from fastslow.base.errors import DataError
+from fastslow.base.inputs import note_read
 from fastslow.reading import formats
 from fastslow.reading.delimited import DelimitedTable, to_utf8
 from fastslow.reading.folder import FolderTable, data_files, file_label
@@ -92,6 +93,7 @@ class Opener:
         raise DataError(f"Give a file, a folder or a data frame, not a {type(source).__name__}.")
 
     def _file(self, path: Path, root: Path) -> Table:
+        note_read(path)
         kind = format_of(path)
         if kind == "workbook":
             return formats.workbook_table(path.read_bytes(), str(path), self.sheet, self.finder)
@@ -111,6 +113,7 @@ class Opener:
         return DelimitedTable(content, source, self.finder)
 
     def _folder(self, folder: Path) -> Table:
+        note_read(folder)
         files, others = data_files(folder)
         tables = [self._file(path, folder) for path in files]
         table = FolderTable(str(folder), tables, [file_label(path, folder) for path in files])

@@ -37,7 +37,9 @@ class Table(ABC):
         found = self.matches(name)
         if not found:
             known = filter(None, self.names)
-            raise DataError(f"{self.source} has no column {name!r}. {suggest(name, known)}")
+            raise DataError(
+                f"{self.source} has no column {name!r}. {suggest(name, known)}", about=name
+            )
         if len(found) > 1:
             raise DataError(
                 f"{self.source}: columns {found[0] + 1} and {found[1] + 1} are both named "

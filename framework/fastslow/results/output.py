@@ -1,41 +1,48 @@
 """Saves a result in the form that the file's suffix asks for."""
 
+import hashlib
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
+import pandas as pd
+
 from fastslow.base.errors import FastSlowError, suggest
-from fastslow.base.files import PathLike, replacing, write_text
-from fastslow.results.result import Result
-lazy from fastslow.results.report import image, report_html
-lazy from fastslow.results.storage import to_json
+from fastslow.base.files import PathLike, check_writable, replacing, write_text
+from fastslow.base.inputs import note_read
+from fastslow.results.export import table_text
+from fastslow.results.record import Record
+from fastslow.results.storage import to_json
+lazy from fastslow.results.plotting import image, plot
+lazy from fastslow.results.report import report_html
 
 TABLE_FORMATS = {".csv": "csv", ".md": "markdown", ".tex": "latex"}
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 REPORT_SUFFIXES = (".html", ".htm")
+FRAME_SUFFIXES = (".csv", ".parquet")
 SUFFIXES = (".json", *TABLE_FORMATS, *REPORT_SUFFIXES, *FIGURE_SUFFIXES)
 
 
-def check_output(path: PathLike) -> str:
-    """The suffix of an output file. Call it before a long analysis, to fail early."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise FastSlowError(
-            f"Cannot tell from its ending how to write {path}. {suggest(suffix, SUFFIXES)}"
-        )
+def check_outputs(outputs: Iterable[tuple[PathLike, Collection[str]]]) -> None:
+    """Check each output, with the endings that it may have, before any long work starts."""
+    targets = set()
+    for path, suffixes in outputs:
+        _suffix(path, suffixes)
+        if (target := check_writable(path)) in targets:
+            raise FastSlowError(f"{path} is written twice. Choose another name.")
+        targets.add(target)
+
+
+def _suffix(path: PathLike, suffixes: Collection[str]) -> str:
+    if (suffix := Path(path).suffix.lower()) not in suffixes:
+        hint = suggest(suffix, suffixes)
+        raise FastSlowError(f"Cannot tell from its ending how to write {path}. {hint}")
     return suffix
 
 
-def is_same_file(first: PathLike, second: PathLike) -> bool:
-    """Also through links, and in another letter case where the file system ignores it."""
-    try:
-        return Path(first).samefile(second)
-    except OSError, ValueError:
-        return False
-
-
-def save(result: Result, path: PathLike) -> None:
-    suffix = check_output(path)
-    if result.ledger and result.ledger.source and is_same_file(path, result.ledger.source):
-        raise FastSlowError(f"{path} holds the data that were analysed. Save under another name.")
+def save(result: Record, path: PathLike, figure: str | None = None) -> None:
+    """Write the result, or one of its figures."""
+    suffix = _suffix(path, FIGURE_SUFFIXES if figure else SUFFIXES)
+    _protect_data(result, check_writable(path))
     if suffix == ".json":
         write_text(path, to_json(result) + "\n")
     elif suffix in TABLE_FORMATS:
@@ -43,11 +50,24 @@ def save(result: Result, path: PathLike) -> None:
     elif suffix in REPORT_SUFFIXES:
         write_text(path, report_html(result))
     else:
-        save_figure(result, path)
+        content = image(plot(result, figure), suffix[1:], dpi=300)
+        with replacing(path) as scratch:
+            scratch.write_bytes(content)
 
 
-def save_figure(result: Result, path: PathLike, figure: str | None = None) -> None:
+def _protect_data(result: Record, target: Path) -> None:
+    """A result that was loaded knows its data by name and checksum alone."""
+    if result.ledger and result.ledger.source:
+        note_read(result.ledger.source)
+        if target.is_file():
+            with target.open("rb") as stream:
+                if hashlib.file_digest(stream, "sha256").hexdigest() == result.ledger.checksum:
+                    note_read(target)
 
-    content = image(result.plot(figure), Path(path).suffix.lower()[1:], dpi=300)
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+
+def save_frame(frame: pd.DataFrame, path: PathLike) -> None:
+    if _suffix(path, FRAME_SUFFIXES) == ".csv":
+        write_text(path, table_text(frame, "csv"))
+    else:
+        with replacing(path) as scratch:
+            frame.to_parquet(scratch, index=False)

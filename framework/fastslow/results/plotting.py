@@ -1,6 +1,9 @@
 """The style that all figures share."""
 
 import io
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
@@ -8,7 +11,9 @@ from cycler import cycler
 from matplotlib.figure import Figure
 
 from fastslow.base.errors import FastSlowError, check_choice
-from fastslow.results.result import Drawer, Result
+from fastslow.results.record import Drawer, Record
+
+_styling = threading.RLock()
 
 #: Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -17,30 +22,45 @@ STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 10,
+    "axes.formatter.use_mathtext": False,
     "font.size": 9,
+    "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
+    "text.usetex": False,
     "legend.frameon": False,
     "text.parse_math": False,  # A label such as "$5 + $3" is text.
 }
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    """Matplotlib has one set of settings for the process, so threads take turns."""
+    with _styling, mpl.rc_context(STYLE):
+        yield
 
 
 class NotebookFigure(Figure):
     """A figure that shows in a notebook without pyplot's global state."""
 
     def _repr_png_(self) -> bytes:
-        image = io.BytesIO()
-        self.savefig(image, format="png")
-        return image.getvalue()
+        return image(self, "png", round(self.dpi))
 
 
 def draw(drawer: Drawer) -> Figure:
-    with mpl.rc_context(STYLE):
+    with _styled():
         figure = NotebookFigure(figsize=(7, 4), dpi=150, layout="constrained")
         drawer(figure)
     return figure
 
 
-def plot(result: Result, name: str | None) -> Figure:
+def plot(result: Record, name: str | None) -> Figure:
     drawers = result.figures()
     if not drawers:
         raise FastSlowError(f"This result has no figure: {result.title}.")
     return draw(drawers[check_choice("figure", name or next(iter(drawers)), drawers)])
+
+
+def image(figure: Figure, format: str, dpi: int) -> bytes:
+    content = io.BytesIO()
+    with _styled():  # Ticks are made only now, so they need the style too.
+        figure.savefig(content, format=format, dpi=dpi)
+    return content.getvalue()

@@ -2,20 +2,17 @@
 
 import base64
 import functools
-import io
 from collections.abc import Mapping
 from typing import Any
 
 import attrs
 import jinja2
 import pandas as pd
-lazy import matplotlib as mpl
-lazy from matplotlib.figure import Figure
 
 from fastslow.results.export import flat, is_numeric
-from fastslow.results.result import Drawer, Result
+from fastslow.results.record import Drawer, Record
 from fastslow.results.text import shown
-lazy from fastslow.results.plotting import STYLE, draw
+lazy from fastslow.results.plotting import draw, image
 
 REPORT_ROWS = 1000
 #: Twice what a screen shows, so that figures stay sharp on fine screens and in print.
@@ -39,13 +36,13 @@ class ShownTable:
         return cls(heading, list(head.columns), numeric, rows, len(frame) - len(head))
 
 
-def notebook_html(result: Result) -> str:
+def notebook_html(result: Record) -> str:
     return _template("notebook.html").render(
         result=result, tables=_tables(result, result.rows_shown)
     )
 
 
-def report_html(result: Result) -> str:
+def report_html(result: Record) -> str:
     options = {name: _option_text(value) for name, value in result.options.items()}
     return _template("report.html").render(
         result=result,
@@ -53,15 +50,6 @@ def report_html(result: Result) -> str:
         tables=_tables(result, REPORT_ROWS),
         options={name: text for name, text in options.items() if text},
     )
-
-
-def image(figure: Figure, format: str, dpi: int) -> bytes:
-
-    content = io.BytesIO()
-    # Ticks are made only now, so they need the style too. Journals refuse PDF's Type 3 fonts.
-    with mpl.rc_context({**STYLE, "pdf.fonttype": 42}):
-        figure.savefig(content, format=format, dpi=dpi)
-    return content.getvalue()
 
 
 def _figure(name: str, drawer: Drawer) -> dict[str, Any]:
@@ -75,7 +63,7 @@ def _figure(name: str, drawer: Drawer) -> dict[str, Any]:
     }
 
 
-def _tables(result: Result, most: int | None) -> list[ShownTable]:
+def _tables(result: Record, most: int | None) -> list[ShownTable]:
     sections = result.sections().items()
     return [ShownTable.of(heading, frame, most) for heading, frame in sections if len(frame)]
 

@@ -1,84 +1,59 @@
 """What every analysis returns."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from collections.abc import Mapping
+from typing import Any, Self
 
 import attrs
 import pandas as pd
 lazy from matplotlib.figure import Figure
 
 from fastslow.base.files import PathLike
-from fastslow.core.registry import installed
-from fastslow.data.ledger import Ledger
-from fastslow.results.text import MOST_ROWS, result_text
-lazy from fastslow.results.export import table_text
+from fastslow.results.printing import result_text
+from fastslow.results.record import Drawer, Record
 lazy from fastslow.results.output import save
 lazy from fastslow.results.plotting import plot
 lazy from fastslow.results.report import notebook_html
 
-#: Draws on an empty figure. The figure's label, if it sets one, is its caption in a report.
-type Drawer = Callable[["Figure"], None]
+__all__ = ["Comparison", "Drawer", "Evidence", "Result"]
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
-class Result:
+class Result(Record):
     """A conclusion in words, the tables behind it, and how they were obtained.
 
     A subclass adds fields. So that it saves and loads, they hold only frames, JSON values,
     tuples and string-keyed dicts of those, and other results.
+
+    Attributes:
+        conclusion: The answer in words.
+        paragraph: The statistics behind it, for the results section of a paper.
+        table: The main table.
+        notes: Caveats.
+        methods: A paragraph for the methods section.
+        references: The works that it cites.
+        options: The options that applied.
+        ledger: The rows that were read, used and left out.
     """
 
-    #: The most rows of a table that are printed.
-    rows_shown: ClassVar[int | None] = MOST_ROWS
-
-    title: str
-    conclusion: str
-    #: The main table, which `to_frame` returns.
-    table: pd.DataFrame
-    #: Caveats, in sentences.
-    notes: tuple[str, ...] = ()
-    #: A paragraph for a paper's methods section, and the works that it cites.
-    methods: str = ""
-    references: tuple[str, ...] = ()
-    options: Mapping[str, Any] = attrs.Factory(dict)
-    ledger: Ledger | None = None
-    versions: Mapping[str, str] = attrs.Factory(lambda: installed().versions())
-
-    @property
-    def seed(self) -> int | None:
-        return self.options.get("seed")
-
-    def to_frame(self) -> pd.DataFrame:
-        return self.table.copy()
-
-    def sections(self) -> dict[str, pd.DataFrame]:
-        """The tables that a reader sees, by heading."""
-        return {"Results": self.table}
-
-    def figures(self) -> dict[str, Drawer]:
-        """The figures that `plot` can draw, by name, the main one first."""
-        return {}
+    identifier = "fastslow:Result"
 
     def plot(self, figure: str | None = None) -> Figure:
         """A matplotlib figure: the one named, or the main one."""
-
         return plot(self, figure)
 
-    def export(self, format: str) -> str:
-        """The main table as "csv", "markdown" or "latex"."""
-
-        return table_text(self.table, format)
-
     def save(self, path: PathLike) -> None:
-        """Write the whole result (.json), its table (.csv, .md, .tex) or a report (.html)."""
-
+        """Write the whole result (.json), its table (.csv, .md, .tex), a report or a figure."""
         save(self, path)
+
+    @classmethod
+    def extending(cls, plain: Result, **fields: Any) -> Self:
+        """A result of this class with the fields of a plainer one, and these in addition."""
+        return cls(**attrs.asdict(plain, recurse=False) | fields)
 
     def __repr__(self) -> str:
         return result_text(self)
 
     def _repr_html_(self) -> str:
-
         return notebook_html(self)
 
 
@@ -86,7 +61,21 @@ class Result:
 class Evidence(Result):
     """What a test returns. Its table has a `p` column; `details` are further tables by heading."""
 
+    identifier = "fastslow:Evidence"
+
     details: Mapping[str, pd.DataFrame] = attrs.Factory(dict)
 
     def sections(self) -> dict[str, pd.DataFrame]:
         return {"Results": self.table, **self.details}
+
+
+@attrs.frozen(kw_only=True, eq=False, repr=False)
+class Comparison(Result):
+    """What `compare` returns. Its table has a row a model; `details` are further tables."""
+
+    identifier = "fastslow:Comparison"
+
+    details: Mapping[str, pd.DataFrame] = attrs.Factory(dict)
+
+    def sections(self) -> dict[str, pd.DataFrame]:
+        return {"Models": self.table, **self.details}

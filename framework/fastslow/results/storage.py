@@ -4,60 +4,35 @@ The values are plain JSON, for any script to read. What JSON cannot say (that a 
 or a null a NaN) is kept apart under "$types". docs/results.md describes the format.
 """
 
-import importlib
 import json
 import math
 import os
-import pkgutil
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import attrs
 import numpy as np
 import pandas as pd
 
-import fastslow
-from fastslow.base.errors import DataError, FastSlowError
-from fastslow.base.files import PathLike
-from fastslow.core.registry import installed
+from fastslow.base.errors import FastSlowError
 from fastslow.data.ledger import Ledger
-from fastslow.results.result import Evidence, Result
+from fastslow.results.record import Record
 
 FORMAT = 1
+#: Makes a result from its identifier and its fields.
+type Builder = Callable[[str, dict[str, Any]], Any]
 _NOT_FINITE = {math.inf: "Infinity", -math.inf: "-Infinity"}
 
 
-def to_json(result: Result) -> str:
+def to_json(result: Record) -> str:
     values, types = _encode(result)
     kind = {"$kind": types["kind"], "$package": types["package"]}
     return _laid_out({"$format": FORMAT, **kind, **values, "$types": types["parts"]})
 
 
-def load(path: PathLike) -> Result:
-    """A result that was saved as .json, by this or any earlier release."""
-    try:
-        stored = json.loads(Path(path).read_bytes())
-    except OSError as error:
-        raise DataError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
-        raise DataError(f"{path} is not a saved result, as it is not JSON: {error}.") from error
-    if not isinstance(stored, dict) or not isinstance(stored.get("$format"), int):
-        raise DataError(f"{path} is not a saved result. For data, use read_trials or read_tables.")
-    if stored["$format"] > FORMAT:
-        raise DataError(f"{path} has format {stored['$format']}. Upgrade fastslow to open it.")
-    try:
-        values = {name: value for name, value in stored.items() if not name.startswith("$")}
-        return _result(stored["$kind"], stored["$package"], _parts(values, stored["$types"]))
-    except (
-        LookupError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        ArithmeticError,
-        RecursionError,
-    ) as e:
-        raise DataError(f"{path} is damaged: {type(e).__name__}: {e}") from e
+def from_json(stored: dict[str, Any], build: Builder) -> Any:
+    values = {name: value for name, value in stored.items() if not name.startswith("$")}
+    return build(f"{stored['$package']}:{stored['$kind']}", _parts(values, stored["$types"], build))
 
 
 def _laid_out(value: Any, indent: str = "") -> str:
@@ -96,12 +71,12 @@ def _encode(value: Any) -> tuple[Any, Any]:
         values, parts = _encode_parts(dict(zip(_unique(value), value.values(), strict=True)))
         keys = {} if list(values) == list(value) else {"keys": _encode(list(value))}
         return values, {"type": "dict", "parts": parts, **keys}
-    if isinstance(value, Ledger | Result):
+    if isinstance(value, Ledger | Record):
         fields = [field for field in attrs.fields(type(value)) if field.init]
         values, parts = _encode_parts({f.alias: getattr(value, f.name) for f in fields})
         if isinstance(value, Ledger):
             return {**values, "used": value.used}, {"type": "ledger", "parts": parts}
-        kind, package = _name_of(type(value))
+        package, _, kind = identifier_of(type(value)).partition(":")
         return values, {"type": "result", "kind": kind, "package": package, "parts": parts}
     raise FastSlowError(
         f"A result that holds a {type(value).__name__} cannot be saved. Its fields must be frames, "
@@ -163,7 +138,7 @@ def _encode_column(column: pd.Series) -> tuple[list[Any], Any]:
     return values.tolist(), types
 
 
-def _decode(value: Any, types: Any) -> Any:
+def _decode(value: Any, types: Any, build: Builder | None = None) -> Any:
     match types and types["type"]:
         case None:
             return value
@@ -176,21 +151,27 @@ def _decode(value: Any, types: Any) -> Any:
         case "array":
             return _decode_column(value, types["column"]).to_numpy().reshape(types["shape"])
         case "list" | "tuple" as name:
-            parts = [_decode(part, types["parts"].get(str(at))) for at, part in enumerate(value)]
+            parts = [
+                _decode(part, types["parts"].get(str(at)), build) for at, part in enumerate(value)
+            ]
             return parts if name == "list" else tuple(parts)
         case "dict":
-            found = _parts(value, types["parts"])
+            found = _parts(value, types["parts"], build)
             keys = _decode(*types["keys"]) if "keys" in types else found
             return dict(zip(keys, found.values(), strict=True))
         case "ledger":
-            return _build(Ledger, _parts(value, types["parts"]))
-        case "result":
-            return _result(types["kind"], types["package"], _parts(value, types["parts"]))
+            return build_from(Ledger, _parts(value, types["parts"], build))
+        case "result" if build:
+            return build(
+                f"{types['package']}:{types['kind']}", _parts(value, types["parts"], build)
+            )
     raise ValueError(f"unknown type {types['type']!r}")
 
 
-def _parts(values: Mapping[str, Any], types: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: _decode(value, types.get(name)) for name, value in values.items()}
+def _parts(
+    values: Mapping[str, Any], types: Mapping[str, Any], build: Builder | None
+) -> dict[str, Any]:
+    return {name: _decode(value, types.get(name), build) for name, value in values.items()}
 
 
 def _decode_frame(values: Mapping[str, Any], types: Any) -> pd.DataFrame:
@@ -223,44 +204,12 @@ def _decode_column(values: list[Any], types: Any) -> pd.Series:
     return column
 
 
-def _name_of(kind: type[Result]) -> tuple[str, str]:
-    """A class that is renamed keeps its files readable by setting `stored_as` to its old name."""
-    return vars(kind).get("stored_as", kind.__name__), kind.__module__.partition(".")[0]
+def identifier_of(kind: type[Record]) -> str:
+    """A class without one goes by its package and its name, or the name that it is `stored_as`."""
+    name = vars(kind).get("stored_as", kind.__name__)
+    return str(vars(kind).get("identifier", f"{kind.__module__.partition('.')[0]}:{name}"))
 
 
-def _build(kind: Any, fields: Mapping[str, Any]) -> Any:
+def build_from(kind: Any, fields: Mapping[str, Any]) -> Any:
     """Fields that the class has since dropped are ignored, and new ones take their defaults."""
     return kind(**{f.alias: fields[f.alias] for f in attrs.fields(kind) if f.alias in fields})
-
-
-def _result(name: str, package: str, fields: dict[str, Any]) -> Result:
-    if not isinstance(fields["table"], pd.DataFrame) or not isinstance(fields["conclusion"], str):
-        raise TypeError("its table or conclusion is not one")
-    for _ in _importing(package):
-        for kind in reversed(list(_subclasses(Result))):
-            if _name_of(kind) == (name, package):
-                result: Result = _build(kind, fields)
-                return result
-    frames = {key: part for key, part in fields.items() if isinstance(part, pd.DataFrame)}
-    details = {key: frame for key, frame in frames.items() if key != "table"}
-    note = f"This is a {name} from {package}, which is not installed. Only its tables are loaded."
-    extra = {"details": fields.get("details", {}) | details, "notes": (*fields["notes"], note)}
-    plain: Result = _build(Evidence, fields | extra)
-    return plain
-
-
-def _subclasses(kind: type[Result]) -> Iterator[type[Result]]:
-    yield kind
-    for subclass in kind.__subclasses__():
-        yield from _subclasses(subclass)
-
-
-def _importing(package: str) -> Iterator[object]:
-    """Brings ever more result classes into being. The file never chooses what is imported."""
-    yield None
-    if package != "fastslow":
-        yield installed()
-        return
-    for module in pkgutil.walk_packages(fastslow.__path__, "fastslow."):
-        if module.name.split(".")[1] not in ("__main__", "cli"):
-            yield importlib.import_module(module.name)

@@ -1,16 +1,12 @@
-"""Results and numbers as plain text."""
+"""Tables and numbers as plain text."""
 
 import math
 import re
-import textwrap
 from collections.abc import Iterable
 
 import pandas as pd
 
-lazy from fastslow.results.result import Result
-
 MOST_ROWS = 60
-WIDTH = 100
 
 
 def number_text(value: float) -> str:
@@ -76,15 +72,3 @@ def frame_text(frame: pd.DataFrame, most: int | None = MOST_ROWS) -> str:
     if more := len(frame) - len(cells):
         lines.append(f"... and {more:,} more rows")
     return "\n".join(lines)
-
-
-def result_text(result: Result) -> str:
-    parts = [result.title, textwrap.fill(result.conclusion, WIDTH, break_on_hyphens=False)]
-    for heading, frame in result.sections().items():
-        if len(frame):
-            parts.append(f"{heading}\n{frame_text(frame, result.rows_shown)}")
-    ledger = [str(result.ledger), *result.ledger.notes] if result.ledger else []
-    notes = [
-        textwrap.fill(note, WIDTH, subsequent_indent="  ") for note in (*ledger, *result.notes)
-    ]
-    return "\n\n".join(filter(None, [*parts, "\n".join(notes)]))

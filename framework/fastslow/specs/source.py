@@ -13,6 +13,7 @@ import yaml
 
 from fastslow.base.errors import SpecError, suggest
 from fastslow.base.files import PathLike
+from fastslow.base.inputs import note_read
 
 MAX_BYTES = 100_000
 MAX_DEPTH = 20
@@ -30,6 +31,14 @@ class Source:
 
     def error(self, message: str) -> SpecError:
         return SpecError(f"{self.file}, line {self.line}: {message}")
+
+    def written(self) -> Any:
+        """The plain text, lists and mappings, without their lines."""
+        if isinstance(self.value, dict):
+            return {key: part.written() for key, part in self.value.items()}
+        if isinstance(self.value, list):
+            return [part.written() for part in self.value]
+        return self.value
 
     def text(self, what: str) -> str:
         if self.value is None:
@@ -69,6 +78,7 @@ class Source:
 
 def read_yaml(path: PathLike) -> Source:
     file = str(path)
+    note_read(path)
     try:
         with Path(path).open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)

@@ -59,22 +59,6 @@ class Spec:
         """The free parameters of an item."""
         return self._free(self.declared_item)
 
-    @property
-    def processes(self) -> int | None:
-        """2 if fast and slow answers have their own accuracy, 1 if one process gives both."""
-        if self.log_weight:
-            return 1 if len(self.person) == len(self.item) == 1 else None
-        equal = dict(self.equal)
-        differs = {}
-        for outcome in OUTCOMES:
-            logits = [node.logit for node in self.nodes if node.outcome == outcome]
-            texts = {
-                tuple(str(equal.get(word, word)) for word in re.findall(r"\w+|\S", logit.text))
-                for logit in logits
-            }
-            differs[outcome] = len(texts) > 1 or not logits[0].names.isdisjoint(OUTCOMES)
-        return 2 if differs["correct"] else None if differs["fast"] else 1
-
     def _free(self, declared: tuple[str, ...]) -> tuple[str, ...]:
         formulas = [self.log_weight] if self.log_weight else [node.logit for node in self.nodes]
         equal = dict(self.equal)

@@ -1,94 +1,55 @@
 """Reads and checks a study file."""
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import attrs
 
+from fastslow.analyses import COMPARE, POWER
+from fastslow.analyses.models import find_model
+from fastslow.analyses.options import option_types
 from fastslow.base.errors import FastSlowError, suggest
 from fastslow.base.files import PathLike
-from fastslow.reading.folder import DATA_SUFFIXES
+from fastslow.base.inputs import note_read
+from fastslow.base.options import REQUIRED, Level, Seed, convert, options_of
+from fastslow.core.components import Analysis, Test
+from fastslow.core.model import Model
+from fastslow.core.registry import Registry, installed
+from fastslow.data.options import ItemOptions, ReadOptions
 from fastslow.reading.names import ROLES
-from fastslow.reading.trials import READ_OPTIONS
-from fastslow.results.output import FIGURE_SUFFIXES, check_output, is_same_file
+from fastslow.results.output import FIGURE_SUFFIXES, SUFFIXES, check_outputs
 from fastslow.specs.source import Source, read_yaml
 from fastslow.specs.spec import SUFFIXES as SPEC_SUFFIXES
 
-ANALYSES = ("compare", "survey", "mixture", "errors", "power")
+
+class SharedOptions(ReadOptions, ItemOptions, TypedDict, total=False):
+    """What the analysis and every test are given.
+
+    Attributes:
+        alpha: The significance level.
+        seed: The seed of anything random.
+    """
+
+    alpha: Level
+    seed: Seed
 
 
-def _texts(source: Source, what: str) -> list[str]:
-    return [item.text(what) for item in source.items(what)]
-
-
-def _typed(source: Source, what: str) -> Any:
-    """Numbers and truth values where the text is one, as on the command line."""
-    if isinstance(source.value, dict):
-        return {name: _typed(part, name) for name, part in source.value.items()}
-    if isinstance(source.value, list):
-        return tuple(_typed(part, what) for part in source.value)
-    text = source.text(what)
-    if re.fullmatch(r"[-+]?(0|[1-9][0-9]{0,38})", text):
-        return int(text)
-    if re.fullmatch(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?", text):
-        return source.number(what)
-    return {"true": True, "false": False}.get(text.lower(), text)
-
-
-def _single(source: Source, what: str) -> Any:
-    source.text(what)
-    return _typed(source, what)
-
-
-def _seed(source: Source, what: str) -> int:
-    if not re.fullmatch("[0-9]{1,39}", source.text(what)):
-        raise source.error(f"seed must be a whole number from 0, not {source.value!r}.")
-    return int(source.text(what))
-
-
-def _missing(source: Source, what: str) -> dict[str, list[str]]:
-    return {role: _texts(codes, what) for role, codes in source.mapping(what).items()}
-
-
-def _where(source: Source, what: str) -> Any:
-    return _missing(source, what) if isinstance(source.value, dict) else _texts(source, what)
-
-
-def _trim(source: Source, what: str) -> tuple[float, ...]:
-    if len(source.items(what)) != 2:
-        raise source.error("trim is the shortest and the longest time to keep, such as [0.2, 5].")
-    return tuple(bound.number(what) for bound in source.items(what))
-
-
-#: The keys that every analysis and test is given, and how each is read.
-SHARED: dict[str, Callable[[Source, str], Any]] = {
-    **{name: Source.text for name in READ_OPTIONS if name not in ROLES},
-    "missing": _missing,
-    "where": _where,
-    "trim": _trim,
-    "deadline": Source.number,
-    "split": _single,
-    "timeouts": Source.text,
-    "repeats": Source.text,
-    "exclude_answers": _texts,
-    "items": _texts,
-    "seed": _seed,
-}
+SHARED = {name: one for name, one in options_of(SharedOptions).items() if name not in ROLES}
 KEYS = (
-    *("title", "data", "columns", *SHARED, "analysis", "models", "estimator", "alpha"),
+    *("title", "data", "columns", *SHARED, "analysis", "models", "estimator"),
     *("options", "tests", "outputs", "figures"),
 )
 #: Arguments that are not a study's to set. A file that is passed around never opens a connection.
-_NOT_OPTIONS = ("scheduler", "registry", "trials", "test", "allow_empty")
+NOT_OPTIONS = ("scheduler", "registry", "test", "allow_empty")
 
 
 @attrs.frozen
 class NamedTest:
     name: str
+    test: Test
     options: Mapping[str, Any]
-    source: Source
 
 
 @attrs.frozen
@@ -105,9 +66,9 @@ class Study:
     title: str | None
     data: Path | None
     #: None in a study of tests alone.
-    analysis: str | None
-    models: tuple[str, ...]
-    estimator: str | None
+    analysis: Analysis | None
+    #: The models and the estimator, where they are given.
+    fitting: Mapping[str, Any]
     alpha: float | None
     shared: Mapping[str, Any]
     options: Mapping[str, Any]
@@ -115,60 +76,106 @@ class Study:
     outputs: tuple[Output, ...]
 
 
-def read_study(path: PathLike) -> Study:
-    source = read_yaml(path)
-    # A key that is left empty is as good as absent.
-    fields = {k: v for k, v in source.mapping("A study", KEYS).items() if v.value is not None}
-    folder = Path(path).parent
+def analyses_of(registry: Registry) -> dict[str, Analysis]:
+    return {analysis.name: analysis for analysis in (*registry.analyses, COMPARE, POWER)}
 
-    def field(name: str, read: Callable[[Source, str], Any], default: Any = None) -> Any:
-        return read(fields[name], name) if name in fields else default
 
-    tests = field("tests", _tests, ())
-    analysis = field("analysis", Source.text, None if tests else "compare")
-    if analysis not in (None, *ANALYSES):
-        raise fields["analysis"].error(f"there is no {analysis!r}. {suggest(analysis, ANALYSES)}")
+def read_study(path: PathLike, registry: Registry | None = None) -> Study:
+    registry, source, folder = registry or installed(), read_yaml(path), Path(path).parent
+    fields = _given(source, "A study", KEYS)
+    analysis = _analysis(fields, registry)
+    own = options_of(analysis.function) if analysis else {}
+    types = option_types(registry) | {name: one.type for name, one in own.items()}
     data = _path(fields["data"], folder) if "data" in fields else None
-    options = field("options", _options, {})
-    if analysis == "power":
-        if data or "truths" not in options:
-            raise fields["analysis"].error(
-                "a power study simulates its data. Leave out `data`, and name the true models, as "
-                "in `options: {truths: [2p3i]}`."
-            )
-        options["truths"] = _models(fields["options"].mapping("options")["truths"], folder)
-    elif data is None:
-        raise source.error("a study needs the key 'data': the file or folder to analyse.")
-    if options and analysis is None:
+    if "options" in fields and analysis is None:
         raise fields["options"].error(
             "`options` are for an `analysis`. Those of a test follow its name, as in "
-            "`tests: [{error-types: {top: 3}}]`."
+            "`tests: [{name: {option: 3}}]`."
         )
-    columns = fields["columns"].mapping("columns", ROLES) if "columns" in fields else {}
-    outputs = [Output(_path(o, folder), o) for o in field("outputs", Source.items, [])]
-    figures = field("figures", Source.mapping, {})
-    outputs += [Output(_path(file, folder), file, name) for name, file in figures.items()]
-    _check_outputs(outputs, Path(path), data)
+    options = _options(fields.get("options"), types, folder)
+    if analysis and not analysis.reads_data:
+        needed = [name for name, option in own.items() if option.default is REQUIRED]
+        if data or not set(needed) <= set(options):
+            raise fields["analysis"].error(
+                f"a {analysis.name} study simulates its data. Leave out `data`, and give its "
+                f"`options`: {', '.join(needed)}."
+            )
+    elif data is None:
+        raise source.error("a study needs the key 'data': the file or folder to analyse.")
+    elif (first := next(iter(own), "data")) in options:
+        raise fields["options"].error(f"{first!r} does not belong here. Write it as `data`.")
+    # Without data there are no labels, and `items` is their number.
+    shared_types = {name: one.type for name, one in SHARED.items()} | (
+        {} if data else {"items": Any}
+    )
+    shared = {
+        name: _value(fields[name], name, shared_types[name]) for name in SHARED if name in fields
+    }
+    for role, column in _given(fields.get("columns"), "columns", ROLES).items():
+        shared[role] = _value(column, role, options_of(ReadOptions)[role].type)
+    fitting: dict[str, Any] = {}
+    if "models" in fields and (models := fields["models"].items("models")):
+        fitting["models"] = [_model(model, folder, registry) for model in models]
+    if "estimator" in fields:
+        fitting["estimator"] = fields["estimator"].text("estimator")
     return Study(
         source=source,
-        title=field("title", Source.text),
+        title=fields["title"].text("title") if "title" in fields else None,
         data=data,
         analysis=analysis,
-        models=_models(fields["models"], folder) if "models" in fields else (),
-        estimator=field("estimator", Source.text),
-        alpha=field("alpha", Source.number),
-        shared={role: _column(name, role) for role, name in columns.items()}
-        | {name: field(name, read) for name, read in SHARED.items() if name in fields},
+        fitting=fitting,
+        alpha=shared.pop("alpha", None),
+        shared=shared,
         options=options,
-        tests=tests,
-        outputs=tuple(outputs),
+        tests=_tests(fields["tests"], registry, folder) if "tests" in fields else (),
+        outputs=_outputs(fields, folder, data),
     )
 
 
-def _column(source: Source, role: str) -> str:
-    if isinstance(source.value, dict):  # YAML reads a bare {file} as a mapping.
-        raise source.error(f'{role} is one column. Put quotes around a name like "{{file}}".')
-    return source.text(role)
+@contextmanager
+def pointing_at(source: Source, key: str | None = None) -> Iterator[None]:
+    """Start an error's message with the study's name, and the line that the error is about."""
+    try:
+        yield
+    except FastSlowError as error:
+        lines = [line for about in (error.about, key) for line in _lines_of(about, source)]
+        lines += [] if isinstance(source.value, dict) else [source.line]
+        place = f"{source.file}, line {lines[0]}" if lines else source.file
+        raise type(error)(f"{place}: {error}") from error
+
+
+def _lines_of(about: str | None, source: Source) -> Iterator[int]:
+    if isinstance(source.value, dict):
+        for name, part in source.value.items():
+            yield from [part.line] if name.replace("-", "_") == about else _lines_of(about, part)
+    elif isinstance(source.value, list):
+        for part in source.value:
+            yield from _lines_of(about, part)
+    elif about is not None and source.value == about:
+        yield source.line
+
+
+def _given(source: Source | None, what: str, keys: Any = None) -> dict[str, Source]:
+    """A mapping, in which a key that is left empty is as good as absent."""
+    found = source.mapping(what, keys) if source and source.value is not None else {}
+    return {key: part for key, part in found.items() if part.value is not None}
+
+
+def _value(source: Source, name: str, hint: Any) -> Any:
+    try:
+        return convert(source.written(), hint, name)
+    except FastSlowError as error:
+        raise source.error(str(error)) from error
+
+
+def _analysis(fields: Mapping[str, Source], registry: Registry) -> Analysis | None:
+    if "analysis" not in fields:
+        return None if "tests" in fields and fields["tests"].value else COMPARE
+    name, known = fields["analysis"].text("analysis"), analyses_of(registry)
+    if name not in known and ":" not in name:
+        raise fields["analysis"].error(f"there is no {name!r}. {suggest(name, known)}")
+    with pointing_at(fields["analysis"]):
+        return known[name] if name in (COMPARE.name, POWER.name) else registry.analysis(name)
 
 
 def _path(source: Source, folder: Path) -> Path:
@@ -180,59 +187,59 @@ def _path(source: Source, folder: Path) -> Path:
     return Path(name).expanduser() if name.startswith("~/") else folder / name
 
 
-def _models(source: Source, folder: Path) -> tuple[str, ...]:
-    return tuple(
-        str(_path(model, folder)) if name.lower().endswith(SPEC_SUFFIXES) else name
-        for model in source.items("models")
-        for name in [model.text("A model")]
-    )
+def _beside(value: Any, source: Source, folder: Path) -> Any:
+    """A value, with the names of spec files made relative to the study."""
+    if isinstance(value, tuple):
+        return tuple(_beside(part, source, folder) for part in value)
+    is_spec = isinstance(value, str) and value.lower().endswith(SPEC_SUFFIXES)
+    return str(_path(attrs.evolve(source, value=value), folder)) if is_spec else value
 
 
-def _options(source: Source, what: str) -> dict[str, Any]:
+def _model(source: Source, folder: Path, registry: Registry) -> Model:
+    name = _beside(source.text("A model"), source, folder)
+    with pointing_at(source):
+        return find_model(name, registry)
+
+
+def _options(source: Source | None, types: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     options = {}
-    for written, value in source.mapping(what).items():
+    for written, value in _given(source, "Options").items():
         name = written.replace("-", "_")
-        if name in _NOT_OPTIONS or name in ROLES or (name in KEYS and name != "alpha"):
+        if name in NOT_OPTIONS or name in ROLES or (name in KEYS and name != "alpha"):
             place = "under `columns`" if name in ROLES else "at the top of the file"
-            fix = "A study cannot set it." if name in _NOT_OPTIONS else f"Write it {place}."
+            fix = "A study cannot set it." if name in NOT_OPTIONS else f"Write it {place}."
             raise value.error(f"{written!r} does not belong here. {fix}")
-        options[name] = _typed(value, name)
+        options[name] = _beside(_value(value, name, types.get(name, Any)), value, folder)
     return options
 
 
-def _tests(source: Source, what: str) -> tuple[NamedTest, ...]:
+def _tests(source: Source, registry: Registry, folder: Path) -> tuple[NamedTest, ...]:
     """Each test is a name, or a name with its options."""
     tests: dict[str, NamedTest] = {}
-    for entry in [source] if isinstance(source.value, dict) else source.items(what):
+    for entry in [source] if isinstance(source.value, dict) else source.items("tests"):
         bare = attrs.evolve(entry, value=None)
         named = entry.value if isinstance(entry.value, dict) else {entry.text("A test"): bare}
         for name, own in named.items():
             if name in tests:
                 raise own.error(f"the test {name!r} is listed twice. Keep one.")
-            options = {} if own.value is None else _options(own, f"The options of {name}")
-            tests[name] = NamedTest(name, options, own)
+            with pointing_at(attrs.evolve(own, value=name)):
+                test = registry.test(name)
+            tests[name] = NamedTest(name, test, _options(own, option_types(registry), folder))
     return tuple(tests.values())
 
 
-def _check_outputs(outputs: list[Output], study: Path, data: Path | None) -> None:
-    """Before the analysis runs, so that a slip costs neither time nor data."""
-    written: set[Path] = set()
-    for output in outputs:
+def _outputs(fields: Mapping[str, Source], folder: Path, data: Path | None) -> tuple[Output, ...]:
+    """Checked before the analysis runs, so that a slip costs neither time nor data."""
+    files = fields["outputs"].items("outputs") if "outputs" in fields else []
+    outputs = [Output(_path(file, folder), file) for file in files]
+    figures = _given(fields.get("figures"), "figures")
+    outputs += [Output(_path(file, folder), file, name) for name, file in figures.items()]
+    note_read(*filter(None, [data]))
+    for count, output in enumerate(outputs, start=1):
         try:
-            suffix, target = check_output(output.path), output.path.resolve()
-        except (FastSlowError, OSError, RuntimeError) as error:
+            check_outputs(
+                (o.path, FIGURE_SUFFIXES if o.figure else SUFFIXES) for o in outputs[:count]
+            )
+        except FastSlowError as error:
             raise output.source.error(str(error)) from error
-        problem = None
-        if output.figure and suffix not in FIGURE_SUFFIXES:
-            problem = f"is no figure's name, which ends in {', '.join(FIGURE_SUFFIXES)}"
-        elif any(is_same_file(target, own) for own in (study, data) if own):
-            problem = "is an input of this study"
-        elif (
-            data and suffix in DATA_SUFFIXES and any(is_same_file(p, data) for p in target.parents)
-        ):
-            problem = "is in the data's folder, where it would replace data or be read as data"
-        elif target in written:
-            problem = "is written twice"
-        if problem:
-            raise output.source.error(f"{output.source.value} {problem}. Choose another name.")
-        written.add(target)
+    return tuple(outputs)

@@ -1,23 +1,28 @@
 """`fs.mixture`: the verdict, with the published fixed-point analysis beside it."""
 
-from typing import Any
+from typing import Any, Literal, Unpack
 
 import attrs
 import pandas as pd
 
-from fastslow.analyses.inputs import Options
-from fastslow.base.errors import DataError, FastSlowError, PluginError, suggest
-from fastslow.base.files import PathLike
+from fastslow.analyses.inputs import DataLike, load_data
+from fastslow.analyses.options import Options
+from fastslow.base.errors import DataError
+from fastslow.base.options import Level, Positive, Seed
 from fastslow.core.registry import Registry, installed
+from fastslow.data.options import ReadOptions
 from fastslow.data.trials import Trials
 from fastslow.results.result import Drawer, Result
+from fastslow_plugins.mixtures.fixed_point import FixedPoint
 from fastslow_plugins.mixtures.fixed_point_result import FixedPointEvidence
 from fastslow_plugins.mixtures.times import FEWEST_TRIALS, Times
-lazy from fastslow.reading.trials import READ_OPTIONS, read_trials
+from fastslow_plugins.mixtures.verdict import Verdict
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
 class MixtureResult(Result):
+    identifier = "fastslow:MixtureResult"
+
     #: "mixture", "not mixture" or "inconclusive". `conclusion` gives the reason.
     verdict: str
     #: The log-likelihood ratio of mixture against shift. Positive favours the mixture.
@@ -52,35 +57,50 @@ class MixtureResult(Result):
 
 
 def mixture(
-    trials: Trials | Times | pd.DataFrame | PathLike,
+    trials: DataLike,
     *,
-    bandwidth: float | None = None,
-    crossing: str = "sign-change",
-    correction: str = "greenhouse-geisser",
-    alpha: float = 0.05,
-    errors: str = "drop",
+    bandwidth: Positive | None = None,
+    crossing: Literal["sign-change", "fp"] = "sign-change",
+    correction: Literal["greenhouse-geisser", "none"] = "greenhouse-geisser",
+    alpha: Level = 0.05,
+    errors: Literal["drop", "keep"] = "drop",
     min_trials: int = FEWEST_TRIALS,
-    seed: int = 0,
+    seed: Seed = 0,
     registry: Registry | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadOptions],
 ) -> MixtureResult:
     """Do response times in three or more conditions mix two strategies?
 
-    `trials` may also be a file or a data frame, and then takes the options of `read_trials`.
-    `bandwidth` (in the data's unit), `crossing` and `correction` belong to the fixed-point
-    analysis; the verdict depends on none of them. Error trials are left out unless `errors` is
-    "keep", and so is a participant's condition with fewer than `min_trials` trials.
+    Args:
+        trials: A file, a folder, a data frame, trials or times.
+        bandwidth: The kernel's SD in the data's unit, for the fixed point. Default: from the data.
+        crossing: How a crossing is found; fp is the R package's rule.
+        correction: For sphericity, in the fixed-point ANOVA.
+        alpha: The significance level.
+        errors: What becomes of error trials.
+        min_trials: The fewest trials in a usable condition.
+        seed: The seed of anything random.
+        registry: The plugins to use, in place of the installed ones.
+        **reading: How a file or frame is read.
+
+    Returns:
+        The `verdict`, with the published fixed-point analysis beside it.
+
+    Example:
+        >>> fs.mixture(fs.simulate("shift", seed=1)).verdict
     """
-    registry = registry or installed()
-    verdict_test = registry.test("mixture-verdict").with_options(alpha=alpha)
-    fixed_point_test = registry.test("fixed-point").with_options(
+    registry, given = registry or installed(), Options(reading)
+    verdict_test = Verdict(alpha=alpha)
+    fixed_point_test = FixedPoint(
         bandwidth=bandwidth, crossing=crossing, correction=correction, alpha=alpha, seed=seed
     )
-    preparing = {"errors": errors, "min_trials": min_trials}
-    times = _as_times(trials, preparing, reading)
+    preparing: dict[str, Any] = {"errors": errors, "min_trials": min_trials}
+    given.take(mixture.__kwdefaults__ or ())
+    source = load_data(trials, given, registry)
+    given.require_all_used()
+    times = _as_times(source, preparing)
     verdict, fixed_point = verdict_test.run(times), fixed_point_test.run(times)
-    if not isinstance(fixed_point, FixedPointEvidence):
-        raise PluginError("The test named fixed-point does not return FixedPointEvidence.")
+    assert isinstance(fixed_point, FixedPointEvidence)
     row = verdict.table.iloc[0]
     estimates = fixed_point.table[["fixed_point", "low", "high", "d_prime", "bandwidth", "bf10"]]
     notes = [*verdict.notes, *fixed_point.notes]
@@ -101,23 +121,17 @@ def mixture(
         notes=tuple(notes),
         methods=f"{verdict.methods} {fixed_point.methods}",
         references=fixed_point.references,
-        options={**Options(reading).record, **fixed_point.options, **preparing},
+        options={**given.record, **fixed_point.options, **preparing},
         ledger=times.ledger,
         versions=registry.versions(),
     )
 
 
-def _as_times(source: Any, preparing: dict[str, Any], reading: dict[str, Any]) -> Times:
-
-    for option in reading:
-        if option not in READ_OPTIONS:
-            known = [*mixture.__kwdefaults__, *READ_OPTIONS]  # type: ignore[misc]
-            raise FastSlowError(f"mixture has no option {option!r}. {suggest(option, known)}")
-        if isinstance(source, Trials | Times):
-            raise FastSlowError(f"The trials are already read. Give {option}= to read_trials.")
+def _as_times(source: Any, preparing: dict[str, Any]) -> Times:
+    if isinstance(source, Trials):
+        return Times.from_trials(source, **preparing)
     if not isinstance(source, Times):
-        trials = source if isinstance(source, Trials) else read_trials(source, **reading)
-        return Times.from_trials(trials, **preparing)
+        raise DataError(f"A mixture analysis needs response times, not {type(source).__name__}.")
     if source.datasets > 1:
         raise DataError(
             f"mixture analyses one data set, and this batch has {source.datasets:,}. "

@@ -1,16 +1,14 @@
 """The ranking of models fitted to response times, with their components and weights."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import attrs
 import pandas as pd
 lazy from matplotlib.figure import Figure
 
-from fastslow.core.fits import Fit, rank_fits
-from fastslow.core.registry import Registry, installed
+from fastslow.core.fits import Fit
 from fastslow.results.references import VAN_MAANEN
-from fastslow.results.result import Drawer, Evidence, Result
+from fastslow.results.result import Comparison, Drawer, Evidence
 from fastslow.results.text import listing
 from fastslow_plugins.mixtures.rule import mixture_rule
 from fastslow_plugins.mixtures.times import Times
@@ -30,7 +28,9 @@ class TimesFit(Fit):
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
-class TimesComparison(Result):
+class TimesComparison(Comparison):
+    identifier = "fastslow:TimesComparison"
+
     #: A row for each model, participant and component.
     components: pd.DataFrame
     #: A row for each model, participant and condition: the share of the slow component.
@@ -70,19 +70,11 @@ class TimesComparison(Result):
             right.set(title=f"{model}: weights", xlabel="Condition", ylim=(-0.05, 1.05))
 
 
-def compare_times(
-    times: Times,
-    fits: Sequence[Fit],
-    *,
-    alpha: float = 0.05,
-    seed: int = 0,
-    registry: Registry | None = None,
-    options: Mapping[str, Any] | None = None,
+def report_times(
+    plain: Comparison, times: Times, fits: Sequence[Fit], evidence: Mapping[str, Evidence]
 ) -> TimesComparison:
-    """Rank fits to one data set, and set the distribution-free verdict beside the ranking."""
-    registry = registry or installed()
-    table = rank_fits(fits)
-    verdict = registry.test("mixture-verdict").with_options(alpha=alpha).run(times)
+    """Sets the distribution-free verdict beside the ranking."""
+    table, verdict = plain.table, evidence["mixture-verdict"]
     reporting = [fit for fit in fits if isinstance(fit, TimesFit)]
     notes = [*verdict.notes]
     if "mixture" in set(table["model"]):
@@ -91,25 +83,17 @@ def compare_times(
         notes.append(f"Not ranked, because the fit did not converge: {listing(stuck)}.")
     if (table["status"] == "boundary").any():
         notes.append("A boundary fit has a weight of 0 or 1, or a component at its least width.")
-    return TimesComparison(
-        title="Models of the response times",
-        conclusion=f"{_ranking(table)} The verdict, which assumes no family: {verdict.conclusion}",
-        table=table,
+    return TimesComparison.extending(
+        plain,
+        conclusion=f"{plain.conclusion} The verdict, which assumes no family: {verdict.conclusion}",
         components=_stacked({fit.model.name: fit.components() for fit in reporting}, "component"),
         weights=_stacked(
             {fit.model.name: fit.weights() for fit in reporting}, "condition", "weight"
         ),
         verdict=verdict,
         notes=tuple(notes),
-        methods=(
-            f"We fitted the {listing(table['model'])} models by maximum likelihood, with "
-            "components for each participant and a share of uniformly distributed outliers, and "
-            f"ranked them by AIC. {verdict.methods}"
-        ),
-        references=(VAN_MAANEN,),
-        options={**(options or {}), "alpha": alpha, "seed": seed},
-        ledger=times.ledger,
-        versions=registry.versions(),
+        methods=f"{plain.methods} {verdict.methods}",
+        references=(VAN_MAANEN, *plain.references),
     )
 
 
@@ -117,12 +101,3 @@ def _stacked(tables: dict[str, pd.DataFrame], *columns: str) -> pd.DataFrame:
     if not tables:
         return pd.DataFrame(columns=["model", "person", *columns])
     return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
-
-
-def _ranking(table: pd.DataFrame) -> str:
-    ranked = table.dropna(subset="rank").sort_values("rank")
-    if len(ranked) < 2:
-        return "There are no two fits to rank."
-    best, second = ranked["model"].iloc[:2]
-    lead = ranked["delta_aic"].iloc[1]
-    return f"The {best} model has the lowest AIC, {lead:.1f} below the {second} model's."

@@ -1,7 +1,6 @@
 """Fits the mixture and the shift by maximum likelihood."""
 
 import functools
-from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -10,8 +9,9 @@ import pandas as pd
 from fastslow.base.arrays import Floats
 from fastslow.base.errors import FastSlowError, check_count
 from fastslow.base.parallel import parallel_map
-from fastslow.core.components import Estimator, Model
+from fastslow.core.components import Estimator
 from fastslow.core.fits import Fit, Status
+from fastslow.core.model import Model
 from fastslow.data.batch import Data
 from fastslow.specs.families import FAMILIES, Family, load_family
 from fastslow_plugins.mixtures.comparison import TimesFit
@@ -74,7 +74,11 @@ class TwoEndsFit(TimesFit):
 class MaximumLikelihood(Estimator):
     name = "maximum-likelihood"
     title = "Maximum likelihood of response times, with components for each participant"
-    default_for: ClassVar[tuple[type[Data], ...]] = (Times,)
+    accepts = default_for = (Times,)
+    methods = (
+        "Each participant has their own components, and a share of the trials are uniformly "
+        "distributed outliers."
+    )
 
     def supports(self, model: Model, data: Data) -> bool:
         return isinstance(model, TwoEnds) and isinstance(data, Times)

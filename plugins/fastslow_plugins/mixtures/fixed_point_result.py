@@ -16,6 +16,8 @@ DASHES = ("-", "--", ":", "-.")
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
 class FixedPointEvidence(Evidence):
+    identifier = "fastslow:FixedPointEvidence"
+
     #: A row an effect: pair, and with groups also group and pair:group.
     anova: pd.DataFrame
     #: Participants x pairs of conditions.

@@ -9,7 +9,7 @@ import numpy as np
 
 from fastslow.base.arrays import Floats
 from fastslow.base.errors import FastSlowError, check_choice
-from fastslow.core.components import Model
+from fastslow.core.model import Model
 from fastslow.data.batch import Scenario
 from fastslow.specs.families import Family, family_option
 from fastslow_plugins.mixtures.rule import mixture_rule

@@ -1,9 +1,9 @@
 """The design and true values of an experiment to simulate."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
@@ -39,7 +39,10 @@ def _check_range(option: str, value: object, most: float) -> None:
 class ExperimentScenario(Scenario):
     """Times are in milliseconds. The slow end of the scale is `effect` later than the fast end."""
 
+    name = "experiment"
     gives = Times
+    sizes = ("participants", "trials")
+    small: ClassVar[Mapping[str, Any]] = {"participants": 6, "trials": 60}
 
     participants: int = 20
     #: Trials a condition: one number, or one for each condition.

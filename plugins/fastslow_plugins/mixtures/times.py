@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from fastslow.base.arrays import Floats, Ints
-from fastslow.base.errors import DataError, FastSlowError, check_choice, check_count, suggest
+from fastslow.base.errors import DataError, check_choice, check_count
 from fastslow.base.parallel import parallel_map
 from fastslow.data.batch import Data
 from fastslow.data.labels import numbered
@@ -46,9 +46,6 @@ class Times(Data):
     participant's times in one condition, is kept in ascending order and padded with NaN.
     """
 
-    #: The options of `from_trials`.
-    OPTIONS = ("errors", "min_trials")
-
     rt: Floats = attrs.field(converter=_sorted_cells)
     persons: pd.Index = attrs.Factory(lambda self: numbered(self.rt.shape[1]), takes_self=True)
     conditions: pd.Index = attrs.Factory(lambda self: numbered(self.rt.shape[2]), takes_self=True)
@@ -65,12 +62,17 @@ class Times(Data):
 
     @classmethod
     def from_trials(
-        cls, trials: Trials, errors: str = "drop", min_trials: int = FEWEST_TRIALS, **options: Any
+        cls,
+        trials: Trials,
+        errors: Literal["drop", "keep"] = "drop",
+        min_trials: int = FEWEST_TRIALS,
     ) -> Times:
-        """Leaves out error trials, unless `errors` is "keep", and cells with too few trials."""
-        for option in options:
-            hint = suggest(option, cls.OPTIONS)
-            raise FastSlowError(f"An analysis of conditions has no option {option!r}. {hint}")
+        """The times of an experiment.
+
+        Args:
+            errors: What becomes of an experiment's error trials.
+            min_trials: The fewest trials in a usable condition.
+        """
         check_choice("errors", errors, ("drop", "keep"))
         check_count("min_trials", min_trials, FEWEST_TRIALS)
         trials.require("condition", purpose="A mixture analysis")

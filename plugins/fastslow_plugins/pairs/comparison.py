@@ -2,18 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
 
 import attrs
 import numpy as np
 import pandas as pd
 
 from fastslow.base.errors import FastSlowError
-from fastslow.core.fits import Fit, rank_fits
-from fastslow.core.registry import Registry
+from fastslow.core.fits import Fit
 from fastslow.data.categories import CATEGORY_NAMES
 from fastslow.results.references import COOMANS
-from fastslow.results.result import Drawer, Result
+from fastslow.results.result import Comparison, Drawer, Evidence
 from fastslow_plugins.pairs import figures, wording
 from fastslow_plugins.pairs.fits import TINY, TableFit
 from fastslow_plugins.pairs.tables import CELLS, SIDE, PairTables
@@ -23,7 +21,9 @@ SHOWN = ["model", "parameters", "chi2", "g2", "df", *P_COLUMNS, "aic", "bic", "r
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
-class TableComparison(Result):
+class TableComparison(Comparison):
+    identifier = "fastslow:TableComparison"
+
     #: A row a cell: the observed count, then each model's expected count.
     expected: pd.DataFrame
     #: The same, with Pearson residuals.
@@ -58,17 +58,12 @@ def with_expected_counts(fits: Sequence[Fit]) -> list[TableFit]:
     return [fit for fit in fits if isinstance(fit, TableFit)]
 
 
-def compare_table(
-    table: PairTables, fits: Sequence[Fit], registry: Registry, options: Mapping[str, Any]
+def report_table(
+    plain: Comparison, table: PairTables, fits: Sequence[Fit], evidence: Mapping[str, Evidence]
 ) -> TableComparison:
-    fits = with_expected_counts(fits)
-    settings = {name: options[name] for name in ("p", "alpha", "seed")}
-    goodness, ratios = (
-        registry.test(name).with_options(**settings).run(table, fits).table
-        for name in ("pearson", "likelihood-ratio")
-    )
-    rows = rank_fits(fits).join(goodness[P_COLUMNS]).astype({"p_method": str})
-
+    fits, options = with_expected_counts(fits), plain.options
+    goodness, ratios = evidence["pearson"].table, evidence["likelihood-ratio"].table
+    rows = plain.table.join(goodness[P_COLUMNS]).astype({"p_method": str})
     first, second = np.array(CATEGORY_NAMES)[np.array(np.divmod(np.arange(CELLS), SIDE))]
     cells = pd.DataFrame({"item_1": first, "item_2": second, "observed": table.counts[0]})
     expected = pd.DataFrame({fit.model.name: fit.expected[0] for fit in fits})
@@ -78,7 +73,8 @@ def compare_table(
 
     items = "" if table.pairs is None else " of items {} and {}".format(*table.pairs.iloc[0])
     models = [fit.model for fit in fits]
-    return TableComparison(
+    return TableComparison.extending(
+        plain,
         title=f"Speed-accuracy models on the table{items} ({table.persons[0]:,} persons)",
         conclusion=wording.table_conclusion(rows, models, options["alpha"]),
         table=rows,
@@ -88,10 +84,7 @@ def compare_table(
         ratios=ratios.astype({"p_method": str}),
         notes=(wording.titles(models), *wording.boundary_notes(rows), wording.WHAT_PAIRS_MISS),
         methods=wording.methods(models, options),
-        references=(COOMANS,),
-        options=options,
-        ledger=table.ledger,
-        versions=registry.versions(),
+        references=(COOMANS, *plain.references),
     )
 
 

@@ -17,11 +17,13 @@ from fastslow.base.arrays import Ints
 from fastslow.base.errors import DataError
 from fastslow.base.parallel import CORES, parallel_map
 from fastslow.base.sorting import run_starts, sort_in_place, sort_with_order
-from fastslow.data.ledger import Ledger
+from fastslow.data.categories import CATEGORIES
 from fastslow.data.sessions import SessionKeys
 from fastslow.data.trials import Trials
-from fastslow_plugins.pairs.tables import CELLS, SIDE, PairTables
 from fastslow_plugins.pairs.tally import Counts, Tally
+
+SIDE = len(CATEGORIES)
+CELLS = SIDE * SIDE
 
 ROWS_AT_ONCE = 1 << 17
 PAIRS_AT_ONCE = 1 << 17
@@ -53,7 +55,8 @@ def count_pairs(scored: Trials) -> Counts:
     return Tally.total(parallel_map(count_blocks, shares))
 
 
-def to_tables(cells: Counts, items: pd.Index, ledger: Ledger) -> PairTables:
+def to_tables(cells: Counts, items: pd.Index) -> tuple[Ints, pd.DataFrame]:
+    """A row of counts for each pair, and its items."""
     skip = np.searchsorted(cells.keys, CELLS)
     keys = cells.keys[skip:]
     starts = run_starts(keys // CELLS)
@@ -65,7 +68,7 @@ def to_tables(cells: Counts, items: pd.Index, ledger: Ledger) -> PairTables:
     first = np.searchsorted(firsts, pair, side="right") - 1
     codes = {"item_1": first, "item_2": pair - firsts[first] + first + 1}
     labels = {name: pd.Categorical.from_codes(code, items) for name, code in codes.items()}
-    return PairTables(counts, pd.DataFrame(labels), ledger)
+    return counts, pd.DataFrame(labels)
 
 
 def _first_pair(item: Any, items: int) -> Any:

@@ -1,9 +1,13 @@
 """The conditional fit of a spec to pair tables."""
 
+import attrs
 import numpy as np
 
 from fastslow.base.parallel import parallel_map
-from fastslow.core.fits import Status
+from fastslow.core.components import Estimator
+from fastslow.core.fits import Fit, Status
+from fastslow.core.model import Model
+from fastslow.data.batch import Data
 from fastslow_plugins.pairs.fits import TableFit, g2_statistic, pearson_statistic
 from fastslow_plugins.pairs.newton import solve
 from fastslow_plugins.pairs.solver_design import layout_of
@@ -64,3 +68,18 @@ def fit_tables(model: SpecModel, tables: PairTables) -> TableFit:
         estimates=estimates.T,
         errors=errors.T,
     )
+
+
+@attrs.frozen
+class Conditional(Estimator):
+    name = "conditional"
+    title = "Conditional maximum likelihood on pair tables"
+    accepts = default_for = (PairTables,)
+    methods = "It conditions on score classes, and assumes nothing about the population."
+
+    def supports(self, model: Model, data: Data) -> bool:
+        return isinstance(model, SpecModel) and isinstance(data, PairTables)
+
+    def fit(self, model: Model, data: Data) -> Fit:
+        assert isinstance(model, SpecModel) and isinstance(data, PairTables)
+        return fit_tables(model, data)

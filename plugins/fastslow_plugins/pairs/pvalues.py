@@ -1,6 +1,7 @@
 """Gives each table the p-value that is valid for it."""
 
 import functools
+from typing import Literal
 
 import attrs
 import numpy as np
@@ -9,6 +10,7 @@ import scipy
 
 from fastslow.base.arrays import Bools, Floats, Ints
 from fastslow.base.errors import FastSlowError, check_between, check_choice, check_count
+from fastslow.base.options import Level, Seed
 from fastslow.base.parallel import parallel_map
 from fastslow.core.fits import Status
 from fastslow.data.categories import CATEGORIES
@@ -19,6 +21,7 @@ from fastslow_plugins.pairs.solver_design import layout_of
 from fastslow_plugins.pairs.support import supports_of
 from fastslow_plugins.split_models.loglinear import LogLinear
 
+type Method = Literal["auto", "asymptotic", "exact"]
 METHODS = pd.Index(["none", "asymptotic", "exact", "monte-carlo"])
 NONE, ASYMPTOTIC, EXACT, MONTE_CARLO = range(len(METHODS))
 #: Chi-squared is trusted when every cell that can vary expects at least this many.
@@ -28,12 +31,17 @@ TABLES_PER_TASK = 384
 
 @attrs.frozen(kw_only=True)
 class PValues:
-    """The options that the tests on tables share."""
+    """The options that the tests on tables share.
 
-    p: str = "auto"
-    #: The level that sampling has to be fine enough for.
-    alpha: float = 0.05
-    seed: int = 0
+    Attributes:
+        p: How the p of a pair table is found.
+        alpha: The significance level.
+        seed: The seed of anything random.
+    """
+
+    p: Method = "auto"
+    alpha: Level = 0.05
+    seed: Seed = 0
 
     def __attrs_post_init__(self) -> None:
         check_choice("p", self.p, ("auto", "asymptotic", "exact"))

@@ -4,21 +4,37 @@ import functools
 import itertools
 from collections.abc import Sequence
 
+import attrs
 import numpy as np
 import pandas as pd
 
 from fastslow.base.arrays import Floats
-from fastslow.core.fits import Status
+from fastslow.core.components import Test
+from fastslow.core.fits import Fit, Status
+from fastslow.data.batch import Data
+from fastslow.results.result import Evidence
 from fastslow_plugins.pairs.estimator import fit_tables
 from fastslow_plugins.pairs.fits import TableFit, g2_statistic
-from fastslow_plugins.pairs.goodness_of_fit import with_items
+from fastslow_plugins.pairs.goodness_of_fit import table_fits, with_items
 from fastslow_plugins.pairs.pvalues import PValues
 from fastslow_plugins.pairs.solver_design import layout_of
 from fastslow_plugins.pairs.support import supports_of
 from fastslow_plugins.pairs.tables import PairTables
 from fastslow_plugins.split_models.model import SpecModel
+from fastslow_plugins.split_models.nested import TITLE, ratio_evidence
 
 COLUMNS = ["model", "against", "statistic", "df", "p", "p_method", "p_error"]
+
+
+@attrs.frozen(kw_only=True)
+class LikelihoodRatio(PValues, Test):
+    name = "likelihood-ratio"
+    title = TITLE
+    accepts = (PairTables,)
+    needs_fits = True
+
+    def run(self, data: Data, fits: Sequence[Fit] = ()) -> Evidence:
+        return ratio_evidence(table_ratios(table_fits(self, fits), self), data.datasets, self.alpha)
 
 
 def table_ratios(fits: Sequence[TableFit], options: PValues) -> pd.DataFrame:

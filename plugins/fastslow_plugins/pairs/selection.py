@@ -3,28 +3,26 @@
 from functools import partial
 from typing import Any
 
-import attrs
 import numpy as np
 import pandas as pd
 
 from fastslow.base.arrays import Ints
 from fastslow.base.errors import DataError, check_count
 from fastslow.data.labels import find_labels
+from fastslow.data.ledger import Ledger
 from fastslow.data.partitions import Partitions
 from fastslow.data.scoring import Scoring
 from fastslow.data.trials import Trials
 from fastslow_plugins.pairs.counting import count_pairs, to_tables
-from fastslow_plugins.pairs.tables import PairTables
 from fastslow_plugins.pairs.tally import Counts
 
 
-def pair_tables(
+def pair_counts(
     parts: Partitions,
     scoring: Scoring,
     items: Any = None,
     most_played: int | None = None,
-    min_persons: int | None = None,
-) -> PairTables:
+) -> tuple[Ints, pd.DataFrame, Ledger]:
     """The split is made on all items, so a pair's table does not depend on the choice of items."""
     parts = scoring.score(parts, by_day=True)
     labels = parts.gather(_item_labels)[0]
@@ -38,24 +36,13 @@ def pair_tables(
     if not chosen.all():
         parts = parts.map(partial(Trials.on_items, positions=np.flatnonzero(chosen)))
 
-    tables = to_tables(parts.reduce(count_pairs, Counts.merge), labels[chosen], parts.ledger())
-    if not tables.datasets:
+    counts, pairs = to_tables(parts.reduce(count_pairs, Counts.merge), labels[chosen])
+    if not len(counts):
         raise DataError("Nobody answered two of the items (on one day), so there is no pair.")
+    ledger = parts.ledger()
     if chosen.sum() == 2:
-        unpaired = tables.ledger.used - 2 * int(tables.counts.sum())
-        tables = attrs.evolve(tables, ledger=tables.ledger.without(unpaired, "not paired"))
-    return with_enough_persons(tables, min_persons)
-
-
-def with_enough_persons(tables: PairTables, least: int | None) -> PairTables:
-    if least is None:
-        return tables
-    persons = tables.counts.sum(axis=1)
-    enough = persons >= check_count("min_persons", least, 0)
-    if not enough.any():
-        raise DataError(f"No pair has {least:,} persons. The most is {persons.max():,}.")
-    note = f"{(~enough).sum():,} pairs with fewer than {least:,} persons were left out."
-    return attrs.evolve(tables.select(enough), ledger=tables.ledger.noting(note))
+        ledger = ledger.without(ledger.used - 2 * int(counts.sum()), "not paired")
+    return counts, pairs, ledger
 
 
 def _item_labels(trials: Trials) -> pd.Index:

@@ -1,93 +1,121 @@
 """Fits and tests models on every pair of a test."""
 
 import os
-from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import Any, Literal, Unpack
 
 import attrs
 import numpy as np
 import pandas as pd
 
-from fastslow.analyses.inputs import Fitting, ModelsLike, Options, find_models, load_data, prepare
+from fastslow.analyses.fitting import Fitting
+from fastslow.analyses.inputs import DataLike, load_data, prepare, preparing_options
+from fastslow.analyses.models import ModelsLike, find_models
+from fastslow.analyses.options import Options, PluginOptions, as_plain
 from fastslow.base.errors import FastSlowError, check_between, check_choice
+from fastslow.base.options import Level, Seed, Several, options_of
 from fastslow.base.parallel import parallel_map
-from fastslow.cluster.session import using
+from fastslow.cluster.session import Scheduler, using
 from fastslow.core.components import Estimator, Test
 from fastslow.core.registry import Registry, installed
 from fastslow.data.batch import Data
+from fastslow.data.options import ReadOptions
 from fastslow.data.partitions import InMemory, Partitions
 from fastslow.data.scoring import SPLITS, Scoring
 from fastslow.data.trials import Trials
 from fastslow.results.references import COOMANS, YEKUTIELI
 from fastslow_plugins.pairs import wording
-from fastslow_plugins.pairs.selection import pair_tables, with_enough_persons
+from fastslow_plugins.pairs.goodness_of_fit import Pearson
+from fastslow_plugins.pairs.kind import Pairs
+from fastslow_plugins.pairs.pvalues import Method
 from fastslow_plugins.pairs.summary import adjust_for_fdr, p_by_model, summarise
 from fastslow_plugins.pairs.survey_result import Survey, survey_rows
-from fastslow_plugins.pairs.tables import PairTables
-from fastslow_plugins.whole_tests.responses import Responses
+from fastslow_plugins.pairs.tables import PairOptions, PairTables
+from fastslow_plugins.split_models.data import SplitData
 lazy from fastslow.cluster.logs import is_parquet, read_partitions
-lazy from fastslow.reading.trials import READ_OPTIONS
 
 #: Tables fitted together, which bounds the working memory.
 BLOCK = 65_536
 SWEEP_COLUMNS = ["model", "tested", "rejected", "rate", "fdr_rejected"]
 
 
+class SurveyOptions(ReadOptions, PairOptions, PluginOptions, total=False):
+    """The options of reading, scoring and the choice of pairs, and the estimator's own."""
+
+
 def survey(
-    data: Any,
+    data: DataLike,
     models: ModelsLike = None,
     *,
     estimator: str | Estimator | None = None,
-    p: str = "auto",
-    alpha: float = 0.001,
-    rule: str | None = None,
-    fdr: float = 0.05,
-    sweep: bool | Iterable[str | float] = False,
-    seed: int = 0,
-    scheduler: Any = None,
+    p: Method = "auto",
+    alpha: Level = 0.001,
+    rule: Literal["paper"] | None = None,
+    fdr: Level = 0.05,
+    sweep: bool | Several[float | str] = False,
+    seed: Seed = 0,
+    scheduler: Scheduler = None,
     registry: Registry | None = None,
-    **options: Any,
+    **options: Unpack[SurveyOptions],
 ) -> Survey:
     """Test models on every pair of items that some person answered.
 
-    `data` is trials, a data frame, a file or a batch of tables. Further options are those of
-    reading and scoring, and `items`, `most_played` and `min_persons`. `sweep` repeats the summary
-    under other splits: those listed, or all the named ones. With a Dask `scheduler` (an address or
-    a client), Parquet is read in parts on its workers.
+    Args:
+        data: Trials, a data frame, a file, a folder or a batch of tables.
+        models: Model names or spec files. Default: those of Coomans et al. (2016).
+        estimator: What fits them.
+        p: How the p of a pair is found.
+        alpha: The significance level of a pair.
+        rule: Summarise by the paper's rule on expected counts.
+        fdr: The false-discovery rate.
+        sweep: Repeat the summary under other splits: those listed, or all the named ones.
+        seed: The seed of sampled p-values.
+        scheduler: A Dask scheduler, on whose workers Parquet is read in parts.
+        registry: The plugins to use, in place of the installed ones.
+        **options: Those of reading and scoring, and the choice of pairs.
+
+    Returns:
+        A row for each pair and model in `table`, and the counts in `tables`.
+
+    Example:
+        >>> fs.survey(fs.simulate("cim", items=5, seed=1), deadline=20).summary()
     """
     registry = registry or installed()
     check_between("fdr", fdr, 0, 1)
     if rule is not None:
         check_choice("rule", rule, ["paper"])
-    test = registry.test("pearson").with_options(p=p, alpha=alpha, seed=seed)
+    test = Pearson(p=p, alpha=alpha, seed=seed)
     given = Options(options)
-    fitting = Fitting.plan(find_models(models, registry), estimator, PairTables, given, registry)
+    fitting = Fitting.plan(find_models(models, registry), estimator, Pairs(), given, registry)
 
     def analyse(tables: PairTables) -> tuple[pd.DataFrame, pd.DataFrame]:
         rows = _rows(tables, fitting, test)
         return rows, summarise(rows, p_by_model(rows, rule, p == "exact"), alpha, fdr)
 
     with using(scheduler, registry) as client:
-        source = _source(data, given, client)
+        source = _source(data, given, client, registry)
         splits = []
         if isinstance(source, Data):
             if sweep:
                 raise FastSlowError("A sweep over splits needs trials: tables are already split.")
             least = given.take(["min_persons"]).get("min_persons")
-            counted = prepare(source, PairTables, given, "A survey")
+            counted = prepare(source, Pairs(), given, "A survey")
             assert isinstance(counted, PairTables)
-            tables = with_enough_persons(counted, least)
+            tables = counted.with_enough_persons(least)
             rows, summary = analyse(tables)
         else:
-            selection = given.take(["items", "most_played", "min_persons"])
-            scoring = Scoring.from_options(given.rest())
-            given.record |= scoring.options()
-            tables = pair_tables(source, scoring, **selection)
+            own = preparing_options(Pairs(), given)
+            scoring = Scoring(**{k: own[k] for k in attrs.fields_dict(Scoring) if k in own})
+            given.record |= as_plain(scoring.options())
+            tables = PairTables.from_parts(source, {**own})
             rows, summary = analyse(tables)
             for other in _other_scorings(scoring, sweep):
                 same = other.rule == scoring.rule
-                part = summary if same else analyse(pair_tables(source, other, **selection))[1]
+                part = (
+                    summary
+                    if same
+                    else analyse(PairTables.from_parts(source, own | {"split": other.rule}))[1]
+                )
                 splits.append(part.assign(split=str(other.rule))[["split", *SWEEP_COLUMNS]])
 
     settings = {"p": p, "alpha": alpha, "rule": rule, "fdr": fdr, "seed": seed}
@@ -107,17 +135,17 @@ def survey(
     )
 
 
-def _source(data: Any, options: Options, client: Any) -> Data | Partitions:
+def _source(data: Any, options: Options, client: Any, registry: Registry) -> Data | Partitions:
     if client is not None and isinstance(data, str | os.PathLike) and is_parquet(data):
-        return read_partitions(client, data, options.take(READ_OPTIONS))
-    loaded = load_data(data, options)
-    if isinstance(loaded, Responses):
+        return read_partitions(client, data, options.take(options_of(ReadOptions)))
+    loaded = load_data(data, options, registry)
+    if isinstance(loaded, SplitData) and not isinstance(loaded, PairTables):
         options.given.setdefault("split", 1)
         loaded = Trials(loaded.to_frame(), loaded.ledger)
     return InMemory(loaded) if isinstance(loaded, Trials) else loaded
 
 
-def _other_scorings(scoring: Scoring, sweep: bool | Iterable[str | float]) -> list[Scoring]:
+def _other_scorings(scoring: Scoring, sweep: bool | Several[float | str]) -> list[Scoring]:
     if sweep is False:
         return []
     if sweep is True:

@@ -20,6 +20,8 @@ from fastslow_plugins.pairs.tables import PairTables
 class Survey(Result):
     """`table` has a row for each pair and model."""
 
+    identifier = "fastslow:Survey"
+
     #: `item_1`, `item_2` and the counts `n1` to `n16`.
     tables: pd.DataFrame
     #: The summary under each split, where a sweep was asked for.

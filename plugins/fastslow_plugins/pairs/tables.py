@@ -1,7 +1,7 @@
 """Counts of the 4 x 4 response patterns on two items."""
 
 import functools
-from typing import Any
+from typing import Any, Unpack
 
 import attrs
 import numpy as np
@@ -9,21 +9,33 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from fastslow.base.arrays import Bools, Floats, Ints
-from fastslow.base.errors import DataError
-from fastslow.data.batch import Data
-from fastslow.data.categories import CATEGORIES
+from fastslow.base.errors import DataError, check_count
 from fastslow.data.labels import numbered
 from fastslow.data.ledger import Ledger
-from fastslow.data.partitions import InMemory
+from fastslow.data.options import ItemOptions
+from fastslow.data.partitions import InMemory, Partitions
 from fastslow.data.scoring import Scoring
 from fastslow.data.trials import Trials
-lazy from fastslow_plugins.pairs.selection import pair_tables
+from fastslow_plugins.pairs.counting import CELLS as CELLS
+from fastslow_plugins.pairs.counting import SIDE as SIDE
+from fastslow_plugins.pairs.selection import pair_counts
+from fastslow_plugins.split_models.data import SplitData
 
-SIDE = len(CATEGORIES)
-CELLS = SIDE * SIDE
 CELL_COLUMNS = [f"n{cell}" for cell in range(1, CELLS + 1)]
 #: Keeps a table's total a whole number in floating point.
 MAX_COUNT = 10**14
+
+
+class PairOptions(ItemOptions, total=False):
+    """The options of scoring, and the choice of pairs.
+
+    Attributes:
+        most_played: Only the pairs of this many most-played items.
+        min_persons: Only the pairs with this many persons or more.
+    """
+
+    most_played: int
+    min_persons: int
 
 
 def _checked_counts(values: ArrayLike) -> Ints:
@@ -52,10 +64,8 @@ def _checked_counts(values: ArrayLike) -> Ints:
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
-class PairTables(Data):
+class PairTables(SplitData):
     """A batch of tables. A row of `counts` has one table's cells, row by row."""
-
-    is_split = True
 
     counts: Ints = attrs.field(converter=_checked_counts)
     #: `item_1` and `item_2` of each table, where they are known.
@@ -65,12 +75,24 @@ class PairTables(Data):
     )
 
     @classmethod
-    def from_trials(cls, trials: Trials, **options: Any) -> PairTables:
+    def from_trials(cls, trials: Trials, **options: Unpack[PairOptions]) -> PairTables:
+        return cls.from_parts(InMemory(trials), {**options})
 
-        selection = {
-            name: options.pop(name, None) for name in ("items", "most_played", "min_persons")
-        }
-        return pair_tables(InMemory(trials), Scoring.from_options(options), **selection)
+    @classmethod
+    def from_parts(cls, parts: Partitions, options: dict[str, Any]) -> PairTables:
+        items, most, least = (options.pop(k, None) for k in ("items", "most_played", "min_persons"))
+        counted = pair_counts(parts, Scoring.from_options(options), items, most)
+        return PairTables(*counted).with_enough_persons(least)
+
+    def with_enough_persons(self, least: int | None) -> PairTables:
+        if least is None:
+            return self
+        persons = self.counts.sum(axis=1)
+        enough = persons >= check_count("min_persons", least, 0)
+        if not enough.any():
+            raise DataError(f"No pair has {least:,} persons. The most is {persons.max():,}.")
+        note = f"{(~enough).sum():,} pairs with fewer than {least:,} persons were left out."
+        return attrs.evolve(self.select(enough), ledger=self.ledger.noting(note))
 
     @property
     def datasets(self) -> int:

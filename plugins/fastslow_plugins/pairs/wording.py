@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from fastslow.core.components import Model
+from fastslow.core.model import Model
 from fastslow.results.text import listing, p_text
 
 WHAT_PAIRS_MISS = (

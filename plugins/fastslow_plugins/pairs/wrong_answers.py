@@ -1,6 +1,6 @@
 """How often each wrong answer was given, fast and slow."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import attrs
 import pandas as pd
@@ -10,6 +10,7 @@ from fastslow.data.batch import Data
 from fastslow.data.categories import CATEGORY_NAMES
 from fastslow.data.labels import as_labels, find_labels
 from fastslow.data.ledger import Ledger
+from fastslow.data.options import ScoringOptions
 from fastslow.data.scoring import Scoring
 from fastslow.data.trials import Trials
 
@@ -36,10 +37,12 @@ class WrongAnswers(Data):
     )
 
     @classmethod
-    def from_trials(cls, trials: Trials, items: Any = None, **options: Any) -> WrongAnswers:
+    def from_trials(
+        cls, trials: Trials, items: Any = None, **options: Unpack[ScoringOptions]
+    ) -> WrongAnswers:
         trials.require("answer", purpose="Comparing errors")
         # One response a person keeps the counts independent.
-        trials = Scoring.from_options(options).apply(trials, by_day=False)
+        trials = Scoring.from_options({**options}).apply(trials, by_day=False)
         if items is not None:
             trials = trials.on_items(find_labels(trials.labels("item"), items, "item"))
         trials = trials.without(trials.frame["correct"].to_numpy() == 1, "correct")

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from fastslow.analyses.compare import fit
-from fastslow.analyses.run_test import errors
 from fastslow.analyses.simulate import simulate
 from fastslow.core.registry import installed
 from fastslow.specs.source import Source, read_yaml
+from fastslow_plugins.pairs.errors import errors
 from fastslow_plugins.pairs.example import example
 from fastslow_plugins.pairs.fits import TableFit
 from fastslow_plugins.pairs.survey import survey

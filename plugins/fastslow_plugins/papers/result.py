@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 import pandas as pd
@@ -21,6 +21,7 @@ PAPERS = ("both", "coomans", "van-maanen")
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
 class Reproduction(Result):
+    identifier = "fastslow:Reproduction"
     rows_shown = None
 
     #: Each figure's panels, as the fields of `Curves`.
@@ -39,9 +40,26 @@ class Reproduction(Result):
 
 
 def reproduce(
-    paper: str = "both", *, chess: PathLike | None = None, full: bool = False, seed: int = 0
+    paper: Literal["both", "coomans", "van-maanen"] = "both",
+    *,
+    chess: PathLike | None = None,
+    full: bool = False,
+    seed: int = 0,
 ) -> Reproduction:
-    """Recompute a paper. `chess` is the Amsterdam Chess Test file; `full` is the paper's size."""
+    """Recompute the papers, and set each printed value beside ours.
+
+    Args:
+        paper: Which: both, coomans or van-maanen.
+        chess: The file of the Amsterdam Chess Test, for Table 4.
+        full: Run the simulations at the paper's size.
+        seed: The seed of the simulations.
+
+    Returns:
+        A row for each printed value, and the papers' figures.
+
+    Example:
+        >>> fs.reproduce("coomans").conclusion
+    """
 
     check_choice("paper", paper, PAPERS)
     check_count("seed", seed, least=0)

@@ -55,9 +55,8 @@ def effect_size(full: bool, seed: int) -> Reproduced:
     }
     d_prime = _d_prime(np.array(gains))
     # As in the paper: the smallest simulated effect from which the shift's factor is above 1.
-    parting = int(
-        min(np.flatnonzero(medians["shift"]["bf10"] < 1).max(initial=-1) + 1, len(gains) - 1)
-    )
+    below = np.flatnonzero(medians["shift"]["bf10"] < 1)
+    parting = min(int(below.max(initial=-1)) + 1, len(gains) - 1)
 
     def panel(title: str, column: str, log_y: bool = False) -> Curves:
         lines = {truth: table[column] for truth, table in medians.items()}

@@ -6,9 +6,7 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from fastslow.analyses.inputs import ModelLike, find_model
-from fastslow.base.errors import FastSlowError, check_choice
-from fastslow.core.registry import Registry, installed
+from fastslow.base.errors import FastSlowError
 from fastslow.data.categories import CATEGORY_NAMES
 from fastslow.results.references import COOMANS
 from fastslow.results.result import Drawer, Result
@@ -27,6 +25,7 @@ LONGEST_TOTAL = 4
 class Derivation(Result):
     """`table` has a row a cell, with its probability in any population and given the person."""
 
+    identifier = "fastslow:Derivation"
     rows_shown = None
 
     parameters: int
@@ -87,16 +86,8 @@ class Derivation(Result):
         return {"tree": partial(tree_figure.draw_tree, self.tree)}
 
 
-def derive(
-    model: ModelLike, items: int = 2, *, show: str = "both", registry: Registry | None = None
-) -> Derivation:
-    """The cell probabilities of a spec. `show` is "manifest", "conditional" or "both"."""
-
-    check_choice("show", show, ("both", "manifest", "conditional"))
-    found = find_model(model, registry or installed())
-    if not isinstance(found, SpecModel):
-        raise FastSlowError(f"{found.name} is not a speed-accuracy spec, so it has no cells.")
-    design, cells = found.design(items), Cells(found, items)
+def derive_cells(model: SpecModel, items: int, show: str) -> Derivation:
+    design, cells = model.design(items), Cells(model, items)
     manifest = cells.manifest(LONGEST_TOTAL)
     totals = {
         number: total
@@ -128,21 +119,21 @@ def derive(
         "is saturated: it leaves nothing to test" if design.df == 0 else f"has {design.df:,} df"
     )
     result = Derivation(
-        title=f"{found.name}: {found.title}".rstrip(": "),
+        title=f"{model.name}: {model.title}".rstrip(": "),
         conclusion=(
             f"On {items} items, {len(table):,} cells fall into {design.class_count:,} score "
             f"classes with {len(contrasts)} item contrasts. With its {design.parameters:,} "
-            f"parameters, {found.name} {outcome}."
+            f"parameters, {model.name} {outcome}."
         ),
         table=table,
         parameters=design.parameters,
         df=design.df,
         definitions=pd.DataFrame(definitions, columns=["symbol", "definition"]),
         latex_lines=latex,
-        tree=tree_figure.branches(found),
+        tree=tree_figure.branches(model),
         notes=("phiK is the probability of class K, and name[i] is a parameter of item i.",),
         references=(COOMANS,),
-        options={"model": found.name, "items": items, "show": show},
+        options={"model": model.name, "items": items, "show": show},
     )
-    object.__setattr__(result, "_model", found)
+    object.__setattr__(result, "_model", model)
     return result

@@ -7,17 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastslow.base.arrays import Floats
-from fastslow.base.errors import FastSlowError, PluginError, check_count
-from fastslow.base.files import PathLike
-from fastslow.core.components import Model
-from fastslow.core.registry import Registry, installed
+from fastslow.base.errors import FastSlowError, check_count
+from fastslow.core.model import Model
 from fastslow.data.batch import Data, Scenario
 from fastslow.specs.spec import Spec, read_spec
-from fastslow_plugins.pairs.tables import PairTables
 from fastslow_plugins.split_models.cache import cached_design
+from fastslow_plugins.split_models.data import SplitData
 from fastslow_plugins.split_models.loglinear import LogLinear
 from fastslow_plugins.split_models.population import Population
-from fastslow_plugins.whole_tests.responses import Responses
+from fastslow_plugins.split_models.structure import structure
+from fastslow_specs import FOLDER
 lazy from fastslow_plugins.split_models.latent import Latent, latent_form
 
 #: A table of this many items has 4,096 cells.
@@ -32,15 +31,27 @@ class SpecModel(Model):
     default_for: tuple[type[Data], ...] = ()
     name: str = attrs.Factory(lambda self: self.spec.name, takes_self=True)
     title: str = attrs.Factory(lambda self: self.spec.title, takes_self=True)
-    processes: int | None = attrs.Factory(lambda self: self.spec.processes, takes_self=True)
-    describes = (PairTables, Responses)
+    describes = (SplitData,)
 
     def option_names(self) -> tuple[str, ...]:
         return ()
 
+    def parameter_names(self) -> tuple[str, ...]:
+        return (*self.spec.person, *self.spec.item)
+
+    @property
+    def processes(self) -> int | None:
+        """2 if fast and slow answers have their own accuracy, 1 if one process gives both."""
+        form = structure(self)
+        if form.splits:
+            return 2
+        return (
+            1 if not form.dependent or len(self.spec.person) == len(self.spec.item) == 1 else None
+        )
+
     @property
     def latent(self) -> Latent:
-        """The spec in SymPy."""
+        """The spec in SymPy: its `person` and `item` symbols, and the `choices` of a response."""
 
         return latent_form(self.spec)
 
@@ -58,15 +69,7 @@ class SpecModel(Model):
         return scenario.generate(self, rng, replicates)
 
 
-def load_spec(
-    path: PathLike, default_for: tuple[type[Data], ...] = (), registry: Registry | None = None
-) -> SpecModel:
-    """The model in a spec file."""
-
-    def find(name: str) -> Spec:
-        model = (registry or installed()).model(name)
-        if not isinstance(model, SpecModel):
-            raise PluginError("It is not a speed-accuracy spec.")
-        return model.spec
-
-    return SpecModel(read_spec(path, find), default_for)
+def built_in(name: str, default_for: tuple[type[Data], ...] = ()) -> SpecModel:
+    """A spec that ships with the package. What it extends lies beside it."""
+    spec = read_spec(FOLDER / "models" / f"{name}.yaml", lambda parent: built_in(parent).spec)
+    return SpecModel(spec, default_for)

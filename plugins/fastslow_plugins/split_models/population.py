@@ -11,9 +11,9 @@ import numpy as np
 from fastslow.base.arrays import Floats
 from fastslow.base.errors import FastSlowError, check_between, check_count, check_options
 from fastslow.data.batch import Data, Scenario
+from fastslow_plugins.split_models.data import Responding
 lazy from fastslow.specs.spec import Spec
 lazy from fastslow_plugins.split_models.latent import latent_form
-lazy from fastslow_plugins.split_models.model import SpecModel
 
 
 @attrs.frozen(kw_only=True)
@@ -47,7 +47,7 @@ class Population(Scenario, ABC):
             check_between(name, getattr(self, name), -1e-9, 20)
 
     @abstractmethod
-    def generate(self, model: SpecModel, rng: np.random.Generator, replicates: int) -> Data: ...
+    def generate(self, model: Responding, rng: np.random.Generator, replicates: int) -> Data: ...
 
     def person_values(self, spec: Spec, normals: Floats) -> dict[str, Floats]:
         """Person parameters from independent standard normals, one row for each parameter."""

@@ -1,7 +1,7 @@
 """The designs that a spec can be simulated on."""
 
-import itertools
 from collections.abc import Mapping
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
@@ -13,9 +13,8 @@ from fastslow.base.errors import FastSlowError, check_between, check_count
 from fastslow.data.categories import CATEGORIES, draw_categories
 from fastslow.data.labels import numbered
 from fastslow.data.trials import Trials
-from fastslow_plugins.pairs.tables import CELLS, PairTables
+from fastslow_plugins.split_models.data import Responding
 from fastslow_plugins.split_models.population import Population
-lazy from fastslow_plugins.split_models.model import SpecModel
 
 CORRECT, FAST = np.array(CATEGORIES, dtype=bool).T
 MAX_RESPONSES = 200_000_000
@@ -23,36 +22,14 @@ RESPONSES_AT_ONCE = 1 << 16
 
 
 @attrs.frozen(kw_only=True)
-class PairScenario(Population):
-    """Tables of two items."""
-
-    gives = PairTables
-    batch_size = 250
-
-    def generate(self, model: SpecModel, rng: np.random.Generator, replicates: int) -> PairTables:
-        normals, weights = _normal_grid(len(model.spec.person))
-        persons = self.person_values(model.spec, normals)
-        items = self.item_values(model.spec, rng, (replicates, 2))
-        values = persons | {name: value[..., None] for name, value in items.items()}
-        shape = (replicates, 2, len(weights))
-        chances = model.probabilities(values, shape).transpose(2, 1, 0, 3)
-        cells = ((chances[0] * weights) @ chances[1].mT).reshape(-1, CELLS)
-        return PairTables(rng.multinomial(self.persons, cells / cells.sum(axis=1, keepdims=True)))
-
-
-def _normal_grid(dimensions: int) -> tuple[Floats, Floats]:
-    nodes, weights = np.polynomial.hermite_e.hermegauss(
-        min(21, int(800 ** (1 / max(dimensions, 1))) + 1)
-    )
-    index = np.array(list(itertools.product(range(len(nodes)), repeat=dimensions)), dtype=int).T
-    return nodes[index], (weights / weights.sum())[index].prod(axis=0)
-
-
-@attrs.frozen(kw_only=True)
 class WholeTestScenario(Population):
     """Every person answers every item. A fast response takes less than half the deadline."""
 
+    name = "test"
     gives = Trials
+    usual = True
+    sizes: ClassVar[tuple[str, ...]] = ("persons", "items")
+    small: ClassVar[Mapping[str, Any]] = {"persons": 400, "items": 8}
 
     items: int = 20
     deadline: float = 20.0
@@ -66,11 +43,14 @@ class WholeTestScenario(Population):
         check_between("timeouts", self.timeouts, -1e-9, 0.4)
         check_count("The number of responses", self.responses, most=MAX_RESPONSES)
 
+    def preparation(self) -> dict[str, Any]:
+        return {"deadline": self.deadline}
+
     @property
     def responses(self) -> int:
         return self.persons * self.items
 
-    def generate(self, model: SpecModel, rng: np.random.Generator, replicates: int) -> Trials:
+    def generate(self, model: Responding, rng: np.random.Generator, replicates: int) -> Trials:
         if replicates != 1:
             raise FastSlowError("Tests and logs are simulated one at a time. Loop over seeds.")
         items = self.item_values(model.spec, rng, (self.items,))
@@ -101,7 +81,7 @@ class WholeTestScenario(Population):
 
     def present(
         self,
-        model: SpecModel,
+        model: Responding,
         persons: Mapping[str, Floats],
         items: Mapping[str, Floats],
         rng: np.random.Generator,
@@ -130,6 +110,12 @@ def _respond(chances: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:
 class LogScenario(WholeTestScenario):
     """Adaptive practice: on each day a person gets items near a success rate of 75%."""
 
+    name = "log"
+    usual = False
+    pooled = True
+    sizes = ("persons", "items", "days", "per_day")
+    small: ClassVar[Mapping[str, Any]] = {"persons": 150, "items": 3}
+
     items: int = 100
     days: int = 4
     per_day: int = 15
@@ -148,7 +134,7 @@ class LogScenario(WholeTestScenario):
 
     def present(
         self,
-        model: SpecModel,
+        model: Responding,
         persons: Mapping[str, Floats],
         items: Mapping[str, Floats],
         rng: np.random.Generator,

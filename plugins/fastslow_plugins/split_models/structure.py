@@ -8,19 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastslow.base.arrays import Floats
-from fastslow_plugins.split_models.model import SpecModel
+from fastslow_plugins.split_models.data import Responding
 
 STEP = 1e-4
 
 
-def accuracy_logits(model: SpecModel, values: Mapping[str, ArrayLike]) -> Floats:
+def accuracy_logits(model: Responding, values: Mapping[str, ArrayLike]) -> Floats:
     """The log odds of a right answer if it is fast, and if it is slow."""
     with np.errstate(all="ignore"):
         fast_wrong, slow_wrong, slow_right, fast_right = np.log(model.probabilities(values))
         return np.array([fast_right - fast_wrong, slow_right - slow_wrong])
 
 
-def logit_slopes(model: SpecModel, values: Mapping[str, Floats], names: tuple[str, ...]) -> Floats:
+def logit_slopes(model: Responding, values: Mapping[str, Floats], names: tuple[str, ...]) -> Floats:
     """The derivatives of `accuracy_logits` by each of the named parameters."""
 
     def moved(name: str, step: float) -> Floats:
@@ -46,7 +46,7 @@ class Structure:
 
 
 @functools.lru_cache(maxsize=256)
-def structure(model: SpecModel) -> Structure:
+def structure(model: Responding) -> Structure:
     person, item = model.spec.person, model.spec.item
     rng = np.random.default_rng(0)
     # The same person meets two different items.

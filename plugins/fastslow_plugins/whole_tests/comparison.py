@@ -2,15 +2,13 @@
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 import attrs
 import numpy as np
 import pandas as pd
 
-from fastslow.core.fits import Fit, Status, rank_fits
-from fastslow.core.registry import Registry, installed
-from fastslow.results.result import Drawer, Result
+from fastslow.core.fits import Fit, Status
+from fastslow.results.result import Comparison, Drawer, Evidence
 from fastslow_plugins.split_models.structure import structure
 from fastslow_plugins.whole_tests import figures, wording
 from fastslow_plugins.whole_tests.fit import WholeFit
@@ -20,8 +18,10 @@ SHOWN_DIFFERENCES = 5
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
-class WholeComparison(Result):
+class WholeComparison(Comparison):
     """The tables of estimates have a `model` column, and hold every model."""
+
+    identifier = "fastslow:WholeComparison"
 
     #: Likelihood ratios of nested models.
     ratios: pd.DataFrame
@@ -78,24 +78,13 @@ class WholeComparison(Result):
         return drawers
 
 
-def compare_whole(
-    responses: Responses,
-    fits: Sequence[Fit],
-    *,
-    alpha: float = 0.05,
-    seed: int = 0,
-    registry: Registry | None = None,
-    options: Mapping[str, Any] | None = None,
+def report_whole_test(
+    plain: Comparison, responses: Responses, fits: Sequence[Fit], evidence: Mapping[str, Evidence]
 ) -> WholeComparison:
-    registry = registry or installed()
-    evidence = {}
-    for name in ("likelihood-ratio", "equal-abilities"):
-        test = registry.test(name)
-        own = {k: v for k, v in {"alpha": alpha, "seed": seed}.items() if k in test.option_names()}
-        evidence[name] = test.with_options(**own).run(responses, fits)
+    alpha = plain.options["alpha"]
     ratios, abilities = evidence["likelihood-ratio"], evidence["equal-abilities"]
 
-    table = rank_fits(fits).assign(likelihood=[fit.likelihood for fit in fits])
+    table = plain.table.assign(likelihood=[fit.likelihood for fit in fits])
     # An outside estimator's fit is ranked, but has no tables of estimates.
     ranked = [fits[k] for k in table.sort_values("rank", kind="stable").index]
     whole = [fit for fit in ranked if isinstance(fit, WholeFit)]
@@ -116,8 +105,9 @@ def compare_whole(
         correlation=correlation,
         alpha=alpha,
     )
-    methods, references = wording.methods(responses, fits, ratios.table)
-    return WholeComparison(
+    methods, references = wording.methods(responses, plain, ratios.table)
+    return WholeComparison.extending(
+        plain,
         title=f"Whole test: {len(responses.persons):,} persons, {len(responses.items):,} items",
         conclusion=findings.conclusion(),
         table=table,
@@ -134,9 +124,6 @@ def compare_whole(
         notes=tuple(wording.notes(responses, fits, differences)),
         methods=f"{methods} {abilities.methods}",
         references=tuple(sorted({*references, *abilities.references})),
-        options={**(options or {}), "alpha": alpha, "seed": seed},
-        ledger=responses.ledger,
-        versions=registry.versions(),
     )
 
 

@@ -8,8 +8,10 @@ import pandas as pd
 
 from fastslow.base.arrays import Bools, Floats, Ints
 from fastslow.base.errors import FastSlowError
-from fastslow.core.components import Model
-from fastslow.core.fits import Status
+from fastslow.core.components import Estimator
+from fastslow.core.fits import Fit, Status
+from fastslow.core.model import Model
+from fastslow.data.batch import Data
 from fastslow.data.categories import CATEGORIES
 from fastslow.results.text import listing
 from fastslow_plugins.split_models.model import SpecModel
@@ -27,6 +29,10 @@ TOLERANCE = 1e-9
 #: Directions with less information than this are ones that the data do not determine.
 FLAT = 1e-6
 MAX_ITERATIONS = 200
+WARM = (
+    "Warm, T. A. (1989). Weighted likelihood estimation of ability in item response theory. "
+    "Psychometrika, 54(3), 427-450."
+)
 
 
 @attrs.frozen(eq=False)
@@ -200,3 +206,23 @@ def _unlinked(model: SpecModel, responses: Responses, sets: Ints, lost: Bools) -
             members = [f"({listing(responses.items[numbers == n], 5)})" for n in found]
             notes.append(f"The unlinked sets of items for {name} are {listing(members, 5)}.")
     return notes
+
+
+@attrs.frozen
+class Conditional(Estimator):
+    name = "conditional"
+    title = "Conditional maximum likelihood on whole tests"
+    accepts = (Responses,)
+    methods = (
+        "Conditional maximum likelihood conditions on each person's sum scores, and assumes "
+        "nothing about the population. Person estimates are weighted likelihood estimates "
+        "(Warm, 1989). Standard errors come from the observed information."
+    )
+    references = (WARM,)
+
+    def supports(self, model: Model, data: Data) -> bool:
+        return isinstance(model, SpecModel) and isinstance(data, Responses)
+
+    def fit(self, model: Model, data: Data) -> Fit:
+        assert isinstance(model, SpecModel) and isinstance(data, Responses)
+        return fit_conditional(model, data)

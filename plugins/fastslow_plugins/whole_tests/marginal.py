@@ -1,6 +1,6 @@
 """The marginal estimator: person parameters are multivariate normal with mean 0."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import attrs
 import numpy as np
@@ -9,8 +9,9 @@ import pandas as pd
 from fastslow.base.arrays import Bools, Floats, Ints
 from fastslow.base.errors import FastSlowError, check_between, check_count
 from fastslow.base.parallel import one_blas_thread
-from fastslow.core.components import Estimator, Model
+from fastslow.core.components import Estimator
 from fastslow.core.fits import Status
+from fastslow.core.model import Model
 from fastslow.data.batch import Data
 from fastslow.data.categories import draw_categories
 from fastslow_plugins.split_models.model import SpecModel
@@ -30,6 +31,10 @@ NARROWEST = 0.03
 LARGEST_ERROR = 25.0
 #: From this many parameters on, inverting the information gains from several cores.
 LARGE_MATRIX = 600
+PARTCHEV = (
+    "Partchev, I., & De Boeck, P. (2012). Can fast and slow intelligence be differentiated? "
+    "Intelligence, 40(1), 23-32."
+)
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -94,7 +99,13 @@ def summarise(cholesky: Floats) -> Floats:
 class Marginal(Estimator):
     name = "marginal"
     title = "Marginal maximum likelihood, with normal person parameters"
-    default_for: ClassVar[tuple[type[Data], ...]] = (Responses,)
+    accepts = default_for = (Responses,)
+    methods = (
+        "Marginal maximum likelihood takes the person parameters to be multivariate normal "
+        "with mean 0 (Partchev & De Boeck, 2012); the integrals were checked on a finer grid. "
+        "Person estimates are posterior means. Standard errors come from the observed information."
+    )
+    references = (PARTCHEV,)
 
     #: How much the log-likelihood may change on a finer grid, for each 10,000 persons or fewer.
     tolerance: float = 0.01

@@ -4,15 +4,22 @@ import functools
 import itertools
 from collections.abc import Sequence
 
+import attrs
 import numpy as np
 import pandas as pd
 import scipy
 
+from fastslow.base.errors import check_between, check_count
 from fastslow.base.parallel import parallel_map
+from fastslow.core.components import Test
 from fastslow.core.fits import Fit, Status
+from fastslow.data.batch import Data
+from fastslow.results.result import Evidence
+from fastslow_plugins.split_models.nested import TITLE, ratio_evidence
 from fastslow_plugins.whole_tests.fit import WholeFit
 from fastslow_plugins.whole_tests.marginal import MarginalFit
 from fastslow_plugins.whole_tests.nesting import is_regular, nesting
+from fastslow_plugins.whole_tests.responses import Responses
 
 COLUMNS = {
     "model": str,
@@ -23,6 +30,24 @@ COLUMNS = {
     "p_method": str,
 }
 REPLICATES = 199
+
+
+@attrs.frozen(kw_only=True)
+class LikelihoodRatio(Test):
+    name = "likelihood-ratio"
+    title = TITLE
+    accepts = (Responses,)
+    needs_fits = True
+
+    alpha: float = 0.05
+    seed: int = 0
+
+    def __attrs_post_init__(self) -> None:
+        check_between("alpha", self.alpha, 0, 1)
+        check_count("seed", self.seed, least=0)
+
+    def run(self, data: Data, fits: Sequence[Fit] = ()) -> Evidence:
+        return ratio_evidence(likelihood_ratios(fits, self.seed), data.datasets, self.alpha)
 
 
 def likelihood_ratios(fits: Sequence[Fit], seed: int | None = 0) -> pd.DataFrame:

@@ -1,28 +1,27 @@
 """Responses scored as fast or slow and right or wrong."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import attrs
 import numpy as np
 import pandas as pd
 
 from fastslow.base.arrays import Ints
-from fastslow.data.batch import Data
 from fastslow.data.categories import CATEGORIES
 from fastslow.data.labels import find_labels
 from fastslow.data.ledger import Ledger
+from fastslow.data.options import ScoringOptions
 from fastslow.data.scoring import Scoring
 from fastslow.data.trials import Trials
+from fastslow_plugins.split_models.data import SplitData
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
-class Responses(Data):
+class Responses(SplitData):
     """A whole test in long form, with at most one response for a person and item.
 
     `person` and `item` index `persons` and `items`, and `category` indexes `CATEGORIES`.
     """
-
-    is_split = True
 
     person: Ints
     item: Ints
@@ -32,8 +31,10 @@ class Responses(Data):
     ledger: Ledger = attrs.Factory(lambda self: Ledger(len(self.item)), takes_self=True)
 
     @classmethod
-    def from_trials(cls, trials: Trials, items: Any = None, **options: Any) -> Responses:
-        scored = Scoring.from_options(options).apply(trials, by_day=False)
+    def from_trials(
+        cls, trials: Trials, items: Any = None, **options: Unpack[ScoringOptions]
+    ) -> Responses:
+        scored = Scoring.from_options({**options}).apply(trials, by_day=False)
         if items is not None:
             scored = scored.on_items(find_labels(scored.labels("item"), items, "item"))
         person = scored.frame["person"].cat.remove_unused_categories().cat

@@ -11,19 +11,12 @@ lazy from scipy.sparse import coo_array
 
 from fastslow.core.fits import Fit
 from fastslow.results.references import COOMANS
+from fastslow.results.result import Result
 from fastslow.results.text import listing, p_text
 from fastslow_plugins.split_models.structure import Structure, structure
 from fastslow_plugins.whole_tests.fit import WholeFit, linked_sets
 from fastslow_plugins.whole_tests.responses import Responses
 
-PARTCHEV = (
-    "Partchev, I., & De Boeck, P. (2012). Can fast and slow intelligence be differentiated? "
-    "Intelligence, 40(1), 23-32."
-)
-WARM = (
-    "Warm, T. A. (1989). Weighted likelihood estimation of ability in item response theory. "
-    "Psychometrika, 54(3), 427-450."
-)
 STRAM = (
     "Stram, D. O., & Lee, J. W. (1994). Variance components testing in the longitudinal mixed "
     "effects model. Biometrics, 50(4), 1171-1177."
@@ -218,33 +211,15 @@ def _unconnected(responses: Responses) -> Iterator[str]:
         )
 
 
-def methods(
-    responses: Responses, fits: Sequence[Fit], ratios: pd.DataFrame
-) -> tuple[str, list[str]]:
+def methods(responses: Responses, plain: Result, ratios: pd.DataFrame) -> tuple[str, list[str]]:
     """A methods paragraph, and the works that it cites."""
-    estimators = list(dict.fromkeys(fit.estimator for fit in fits))
-    references = [COOMANS]
+    references = [COOMANS, *plain.references]
     sentences = [
         f"The {len(responses.item):,} responses of {len(responses.persons):,} persons to "
         f"{len(responses.items):,} items were classed as fast or slow and as right or wrong "
         "(Coomans et al., 2016).",
-        f"We fitted {listing(fit.model.name for fit in fits)} by {listing(estimators)} estimation.",
+        plain.methods,
     ]
-    if "marginal" in estimators:
-        references.append(PARTCHEV)
-        sentences.append(
-            "Marginal maximum likelihood takes the person parameters to be multivariate normal "
-            "with mean 0 (Partchev & De Boeck, 2012); the integrals were checked on a finer grid. "
-            "Person estimates are posterior means."
-        )
-    if "conditional" in estimators:
-        references.append(WARM)
-        sentences.append(
-            "Conditional maximum likelihood conditions on each person's sum scores, and assumes "
-            "nothing about the population. Person estimates are weighted likelihood estimates "
-            "(Warm, 1989)."
-        )
-    sentences.append("Standard errors come from the observed information.")
     if len(ratios):
         sentences.append("Nested models were compared by likelihood ratios.")
     if (ratios["p_method"] == "chi-bar-squared").any():

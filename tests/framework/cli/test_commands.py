@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 import fastslow as fs
-from fastslow.cli import COMMANDS
+
+COMMANDS = "compare survey mixture errors test derive check simulate power run reproduce plugins"
 
 
 def test_the_example_needs_no_file(command):
@@ -25,7 +26,7 @@ def test_help_imports_nothing_heavy():
         "print({'numpy', 'pandas', 'scipy', 'sympy'} & set(sys.modules))"
     )
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    assert output.endswith("set()\n") and all(name in output for name in COMMANDS)
+    assert output.endswith("set()\n") and all(name in output for name in COMMANDS.split())
 
 
 def test_bad_input_prints_its_message_and_exits_2(command, tmp_path):

@@ -5,7 +5,8 @@ import pytest
 
 import fastslow as fs
 
-BUILT_IN = EntryPoint("item-models", "fastslow_plugins.item_models", "fastslow")
+BUILT_IN = EntryPoint("split-models", "fastslow_plugins.split_models", "fastslow")
+PAIRS = EntryPoint("pairs", "fastslow_plugins.pairs", "fastslow")
 
 
 def plugin(**hooks):
@@ -23,15 +24,15 @@ def test_a_name_claimed_twice_names_both_plugins_and_can_be_qualified(spec_file)
 
 
 def test_two_entry_points_of_one_name_are_both_loaded_and_reported():
-    twin = EntryPoint("item-models", "fastslow_plugins.mixtures", "fastslow")
+    twin = EntryPoint("split-models", "fastslow_plugins.mixtures", "fastslow")
     registry = fs.Registry.from_entry_points([BUILT_IN, twin])
     assert {"cim", "mixture"} <= {model.name for model in registry.models}
-    assert "both have a plugin named 'item-models'" in registry.problems[0]
+    assert "both have a plugin named 'split-models'" in registry.problems[0]
 
 
 def test_a_broken_plugin_is_reported_and_does_not_stop_the_others(caplog):
     broken = EntryPoint("broken", "no_such_module", "fastslow")
-    registry = fs.Registry.from_entry_points([broken, BUILT_IN])
+    registry = fs.Registry.from_entry_points([broken, BUILT_IN, PAIRS])
     assert "'broken'" in caplog.text and "No module named 'no_such_module'" in caplog.text
     assert len(fs.compare(fs.example(), registry=registry).table) == 4
     with pytest.raises(fs.PluginError, match=r"(?s)Did you mean 'cim'.*'broken'"):

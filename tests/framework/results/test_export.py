@@ -88,6 +88,6 @@ def test_an_unknown_suffix_lists_the_known_ones(result, tmp_path):
 def test_a_result_is_not_saved_over_its_data(result, tmp_path):
     data = tmp_path / "data.csv"
     data.write_text("precious")
-    with pytest.raises(fs.FastSlowError, match="holds the data"):
+    with pytest.raises(fs.FastSlowError, match="is an input"):
         attrs.evolve(result, ledger=fs.Ledger(1, source=str(data))).save(data)
     assert data.read_text() == "precious"

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 import fastslow as fs
-from fastslow.results.storage import load, to_json
+from fastslow import load
+from fastslow.results.storage import to_json
 
 
 def again(result, tmp_path):

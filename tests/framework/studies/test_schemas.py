@@ -28,7 +28,6 @@ def test_the_schemas_have_the_parsers_keys_and_choices():
     keys = SCHEMAS["study"]["properties"]
     assert set(keys) == set(study.KEYS)
     assert tuple(keys["columns"]["properties"]) == ROLES
-    assert tuple(keys["analysis"]["enum"]) == study.ANALYSES
     assert tuple(keys["split"]["anyOf"][0]["enum"]) == SPLITS
     assert (tuple(keys["dates"]["enum"]), tuple(keys["case"]["enum"])) == (DATE_ORDERS, CASES)
 

@@ -125,7 +125,7 @@ def test_a_power_study(study):
         ("options: {scheduler: somewhere}", "line 2: .*cannot set"),
         ("outputs: [a.docx]", "line 2: .*its ending"),
         ("outputs: [a.csv, ./a.csv]", "line 2: .*twice"),
-        ("figures: {map: a.csv}", "line 2: .*no figure's name"),
+        ("figures: {map: a.csv}", "line 2: .*its ending.*png"),
         ("figures: {nothing: a.png}", "line 2: figure cannot be 'nothing'"),
     ],
 )

@@ -5,7 +5,7 @@ import pytest
 from scipy import optimize, stats
 
 import fastslow as fs
-from fastslow.experiments import FAMILIES, Times, compare_times, load_family, mixture_rule
+from fastslow.experiments import FAMILIES, Times, load_family, mixture_rule
 from fastslow_plugins.mixtures.likelihood import LEAST_SD, outlier_span
 
 IN_SCIPY = {
@@ -116,7 +116,7 @@ def test_components_and_weights_are_recovered_and_simulated_from(draw):
 )
 def test_the_true_model_ranks_first(draw, truth, design):
     times = draw(truth, participants=6, trials=150, effect=250, **design)
-    result = compare_times(times, [fit("mixture", times), fit("shift", times)])
+    result = fs.compare(times)
     best = result.table.sort_values("rank").iloc[0]
     assert best["model"] == truth
     assert best["sharing"] == "own" or "reordered" not in design

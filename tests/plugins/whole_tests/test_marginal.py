@@ -4,7 +4,8 @@ import pytest
 from scipy.special import logsumexp
 
 import fastslow as fs
-from fastslow.wholetests import compare_whole
+from fastslow.analyses.compare import compare_fits
+from fastslow_plugins.whole_tests.kind import WholeTests
 from fastslow_plugins.whole_tests.likelihood import Likelihood
 
 
@@ -172,7 +173,8 @@ def test_a_fit_that_has_not_converged_says_so_and_is_not_ranked_or_tested(respon
     data = responses("tree", 200, 8)
     stopped = fs.fit(data, "tree", max_iterations=1)
     assert stopped.status[0] == fs.Status.NOT_CONVERGED
-    result = compare_whole(data, [fs.fit(data, "cim"), stopped])
+    fits, kind = [fs.fit(data, "cim"), stopped], WholeTests()
+    result = compare_fits(kind, fits, kind.tests, {"alpha": 0.05}, fs.installed())
     assert result.table["rank"].isna().all()
     assert result.ratios["p"].isna().all()
     assert "In tree: the fit has not converged" in " ".join(result.notes)

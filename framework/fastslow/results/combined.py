@@ -12,6 +12,8 @@ from fastslow.results.result import Drawer, Result
 class StudyResult(Result):
     """An analysis and further tests. The main table, options and ledger are the first part's."""
 
+    identifier = "fastslow:StudyResult"
+
     #: Each result, by the name of its analysis or test.
     parts: Mapping[str, Result]
 
@@ -28,6 +30,7 @@ class StudyResult(Result):
             conclusion=" ".join(
                 [first.conclusion, *(f"{p.title}: {p.conclusion}" for p in others)]
             ),
+            paragraph=" ".join(_once(part.paragraph for part in results)),
             table=first.table,
             notes=_once([*(note for part in results for note in part.notes), *ledgers]),
             methods=" ".join(_once(part.methods for part in results)),

@@ -1,0 +1,81 @@
+"""The options that say how trials are read, and which of them count."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, TypedDict
+
+from fastslow.base.options import Label, Positive, Several
+
+#: A column's name or pattern. False or "none" means that no column has the role.
+type Column = Label | Literal[False] | None
+type Codes = Mapping[str, Label | Sequence[Label]]
+
+
+class ReadOptions(TypedDict, total=False):
+    """How a file, folder or frame is read. Columns with usual names need not be named.
+
+    Attributes:
+        person: The column of persons.
+        item: The column of items.
+        correct: The column of accuracy, or a pattern such as Y{item}.
+        rt: The column of response times, or a pattern such as RT{item}.
+        condition: The column of conditions.
+        group: The column of between-participant groups.
+        time: The column of dates and times.
+        answer: The column of the answers given.
+        missing: Missing-value codes by role, such as correct=9.
+        where: The rows to keep, such as practice=no or trial>10.
+        trim: The shortest and the longest response time to keep.
+        sheet: The sheet of a workbook, by name or by number from 1.
+        decimal: The decimal mark.
+        dates: How to read 01/02/2024.
+        timezone: The zone whose calendar days count, such as Europe/Amsterdam.
+        encoding: The encoding of a text file, such as cp1251.
+        case: Whether labels that differ only in letter case stay apart.
+    """
+
+    person: Column
+    item: Column
+    correct: Column
+    rt: Column
+    condition: Column
+    group: Column
+    time: Column
+    answer: Column
+    missing: Codes
+    where: str | Sequence[str] | Codes
+    trim: tuple[float | None, float | None]
+    sheet: Label
+    decimal: Literal["point", "comma", ".", ","]
+    dates: Literal["day-first", "month-first"]
+    timezone: str
+    encoding: str
+    case: Literal["keep", "merge"]
+
+
+class ScoringOptions(TypedDict, total=False):
+    """Which responses count, and which of them are fast.
+
+    Attributes:
+        deadline: The time limit, in the data's unit.
+        split: Below which time a response is fast. Default: half the deadline if there is one,
+            and else the item's median.
+        timeouts: What becomes of responses at or past the deadline. Default: drop.
+        repeats: What becomes of repeats of an item, without a time column. Default: error.
+        exclude_answers: Answers to leave out.
+    """
+
+    deadline: Positive
+    split: Literal["half-deadline", "item-median", "person-median", "grand-median"] | Positive
+    timeouts: Literal["drop", "wrong"]
+    repeats: Literal["error", "first"]
+    exclude_answers: Sequence[Label]
+
+
+class ItemOptions(ScoringOptions, total=False):
+    """The options of scoring, and a choice of items.
+
+    Attributes:
+        items: Only these items. Two make a pair.
+    """
+
+    items: Several[Label]

@@ -1,0 +1,31 @@
+"""Whole tests as a kind of data."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from fastslow.core.fits import Fit
+from fastslow.core.kinds import DataKind
+from fastslow.data.trials import Trials
+from fastslow.results.result import Comparison, Evidence
+from fastslow_plugins.split_models.data import holds_items
+from fastslow_plugins.split_models.scenarios import WholeTestScenario
+from fastslow_plugins.whole_tests.equal_abilities import EqualAbilities
+from fastslow_plugins.whole_tests.ratios import LikelihoodRatio
+from fastslow_plugins.whole_tests.responses import Responses
+lazy from fastslow_plugins.whole_tests.comparison import report_whole_test
+
+
+class WholeTests(DataKind):
+    name = "whole-test"
+    title = "Fast and slow responses to a whole test"
+    data = Responses
+    designs = (WholeTestScenario,)
+    tests = (LikelihoodRatio(), EqualAbilities())
+
+    def suits(self, trials: Trials, options: Mapping[str, Any]) -> float:
+        return 2 if holds_items(trials) else 0.1
+
+    def report(
+        self, plain: Comparison, data: Any, fits: Sequence[Fit], evidence: Mapping[str, Evidence]
+    ) -> Comparison:
+        return report_whole_test(plain, data, fits, evidence)
