@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 import pandas as pd
 
+from fastslow.base import newton_bfgs
 from fastslow.base.arrays import Bools, Floats, Ints
 from fastslow.base.errors import FastSlowError
 from fastslow.core.components import Estimator
@@ -17,7 +18,6 @@ from fastslow.results.text import listing
 from fastslow_plugins.split_models.model import SpecModel
 from fastslow_plugins.whole_tests.conditional_persons import draw_given_sum, weighted_estimates
 from fastslow_plugins.whole_tests.fit import WholeFit, linked_sets
-from fastslow_plugins.whole_tests.newton_bfgs import bfgs
 from fastslow_plugins.whole_tests.patterns import Patterns
 from fastslow_plugins.whole_tests.responses import Responses
 from fastslow_plugins.whole_tests.sufficiency import Scheme, scheme_of
@@ -28,11 +28,18 @@ FAR = 32.0
 TOLERANCE = 1e-9
 #: Directions with less information than this are ones that the data do not determine.
 FLAT = 1e-6
-MAX_ITERATIONS = 200
 WARM = (
     "Warm, T. A. (1989). Weighted likelihood estimation of ability in item response theory. "
     "Psychometrika, 54(3), 427-450."
 )
+
+
+@attrs.frozen(eq=False)
+class Evaluation:
+    x: Floats
+    loglik: float
+    gradient: Floats
+    information: Floats
 
 
 @attrs.frozen(eq=False)
@@ -49,42 +56,29 @@ class Solution:
 
 
 def maximise(scheme: Scheme, patterns: Patterns) -> Solution:
-    """Newton's method on the concave likelihood. Its costly information is reused a while."""
+    """The likelihood is concave, so any maximum is the only one."""
     sums = [GivenSum(score, patterns) for score in scheme.scores]
-    x = _starting_values(sums, (scheme.parameters, patterns.matrix.shape[1]))
-    ridge = (1e-10 + 1e-13 * len(patterns.rows)) * np.eye(x.size)
+    start = _starting_values(sums, (scheme.parameters, patterns.matrix.shape[1]))
+    ridge = 1e-10 + 1e-13 * len(patterns.rows)
 
-    def evaluate(x: Floats, curvature: bool) -> tuple[Any, ...]:
+    def evaluate(x: Floats, curvature: bool = False) -> Evaluation:
         with np.errstate(all="ignore"):
-            parts = [given.evaluate(x, curvature) for given in sums]
-        return tuple(sum(part) for part in zip(*parts, strict=True))
+            parts = [given.evaluate(x.reshape(start.shape), curvature) for given in sums]
+        return Evaluation(x, *(sum(rest, first) for first, *rest in zip(*parts, strict=True)))
 
-    refresh, converged = True, False
-    for _ in range(MAX_ITERATIONS):
-        if refresh:
-            loglik, gradient, information = evaluate(x, curvature=True)
-            inverse = np.linalg.inv(information + ridge)
-            if converged := bool(abs(gradient @ inverse @ gradient) < 10 * TOLERANCE):
-                break
-        step = inverse @ gradient
-        promise = gradient @ step
-        step /= max(1, np.abs(step).max() / 4)
-        for _ in range(20):
-            new_loglik, new_gradient, _ = evaluate(x + step.reshape(x.shape), curvature=False)
-            if new_loglik >= loglik - 1e-11 * (1 + abs(loglik)):
-                break
-            step /= 2
-        else:
-            break
-        inverse = bfgs(inverse, step, gradient - new_gradient)
-        x, loglik, gradient = x + step.reshape(x.shape), new_loglik, new_gradient
-        left = gradient @ inverse @ gradient
-        refresh = not TOLERANCE < left < promise / 3
-
-    values, vectors = np.linalg.eigh(information)
+    best = newton_bfgs.maximise(
+        evaluate,
+        lambda at: evaluate(at.x, curvature=True).information + ridge * np.eye(start.size),
+        start.ravel(),
+        tolerance=TOLERANCE,
+        flat=ridge / 2,
+        longest_step=4,
+    )
+    values, vectors = np.linalg.eigh(best.information)
     known = values > FLAT
     covariance = (vectors[:, known] / values[known]) @ vectors[:, known].T
-    return Solution(x, min(loglik, 0.0), information, covariance, vectors[:, ~known], converged)
+    x, loglik = best.at.x.reshape(start.shape), min(best.at.loglik, 0.0)
+    return Solution(x, loglik, best.information, covariance, vectors[:, ~known], best.converged)
 
 
 def _starting_values(sums: list[GivenSum], shape: tuple[int, int]) -> Floats:

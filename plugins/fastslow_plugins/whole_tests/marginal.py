@@ -8,6 +8,7 @@ import pandas as pd
 
 from fastslow.base.arrays import Bools, Floats, Ints
 from fastslow.base.errors import FastSlowError, check_between, check_count
+from fastslow.base.newton_bfgs import Inverse, Maximum, maximise
 from fastslow.base.parallel import one_blas_thread
 from fastslow.core.components import Estimator
 from fastslow.core.fits import Status
@@ -16,8 +17,7 @@ from fastslow.data.batch import Data
 from fastslow.data.categories import draw_categories
 from fastslow_plugins.split_models.model import SpecModel
 from fastslow_plugins.whole_tests.fit import WholeFit, critical_z
-from fastslow_plugins.whole_tests.likelihood import Likelihood
-from fastslow_plugins.whole_tests.newton_bfgs import Summit, climb, invert
+from fastslow_plugins.whole_tests.likelihood import Evaluation, Likelihood
 from fastslow_plugins.whole_tests.responses import Responses
 from fastslow_plugins.whole_tests.starting_values import starting_values
 
@@ -35,6 +35,11 @@ PARTCHEV = (
     "Partchev, I., & De Boeck, P. (2012). Can fast and slow intelligence be differentiated? "
     "Intelligence, 40(1), 23-32."
 )
+#: Converged when the next step promises less log-likelihood than this. The second is for a spec
+#: with a kink, whose gradient jumps whenever the kink passes a grid point.
+TOLERANCE, KINKED_TOLERANCE = 1e-4, 2e-3
+#: A step may lose this much, because each point is evaluated on a grid of its own.
+GRID_NOISE = 2e-3
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -137,7 +142,7 @@ class Marginal(Estimator):
         tolerance = self.tolerance * max(1, len(data.persons) / 10_000)
         steps = self.max_iterations
         for _ in range(1 + REFINEMENTS):
-            summit = climb(likelihood, x, held, limit, steps)
+            summit = _climb(likelihood, x, held, limit, steps)
             x, steps = summit.at.x, summit.steps_left
             likelihood.fineness *= REFINEMENT
             loglik = likelihood.evaluate(x, order=0).loglik
@@ -173,7 +178,28 @@ class Marginal(Estimator):
         )
 
 
-def _uncertainty(likelihood: Likelihood, summit: Summit) -> tuple[Floats, Floats]:
+def _climb(
+    likelihood: Likelihood, x: Floats, held: Bools, limit: Floats, steps: int
+) -> Maximum[Evaluation]:
+    # The first round only needs a rough guide, which a sample of the persons gives.
+    sample = likelihood.sample()
+    return maximise(
+        likelihood.evaluate,
+        lambda at: likelihood.information(at.x, at.grid),
+        x,
+        held=held,
+        lower=-limit,
+        upper=limit,
+        tolerance=TOLERANCE if likelihood.smooth else KINKED_TOLERANCE,
+        noise=GRID_NOISE,
+        steps=steps,
+        first_information=(
+            None if sample is likelihood else lambda at: sample.information(at.x, at.grid)
+        ),
+    )
+
+
+def _uncertainty(likelihood: Likelihood, summit: Maximum[Evaluation]) -> tuple[Floats, Floats]:
     """The item parameters' covariance, and the standard errors of `summarise`."""
     at, information = summit.at, summit.information.copy()
     # The factor's last entry matters only by its square, so at 0 the delta method would give a
@@ -185,7 +211,7 @@ def _uncertainty(likelihood: Likelihood, summit: Summit) -> tuple[Floats, Floats
     information[-1, -1] += at.gradient[-1] / at.x[-1]
     free, size = np.ix_(summit.free, summit.free), likelihood.size
     covariance = np.zeros_like(information)
-    covariance[free] = invert(information[free])[0]
+    covariance[free] = Inverse(information[free], 1e-6).matrix()
 
     def summary(shift: Floats) -> Floats:
         return summarise(likelihood.cholesky(np.append(at.x[:size], at.x[size:] + shift)))
@@ -195,7 +221,9 @@ def _uncertainty(likelihood: Likelihood, summit: Summit) -> tuple[Floats, Floats
     return covariance[:size, :size], np.sqrt(np.abs(variances)).round(7)
 
 
-def _estimates(likelihood: Likelihood, summit: Summit, held: Bools, covariance: Floats) -> Floats:
+def _estimates(
+    likelihood: Likelihood, summit: Maximum[Evaluation], held: Bools, covariance: Floats
+) -> Floats:
     """The item parameters, with infinity or NaN in place of those that have no estimate."""
     values = likelihood.items(summit.at.x)
     stopped = likelihood.items(~summit.free & ~held)
@@ -209,7 +237,7 @@ def _estimates(likelihood: Likelihood, summit: Summit, held: Bools, covariance: 
 
 
 def _outcome(
-    summit: Summit, rough: bool, cholesky: Floats, estimates: Floats
+    summit: Maximum[Evaluation], rough: bool, cholesky: Floats, estimates: Floats
 ) -> tuple[Status, tuple[str, ...]]:
     if not summit.converged:
         return Status.NOT_CONVERGED, ("The fit has not converged. Do not use its estimates.",)
