@@ -1,5 +1,6 @@
-"""From times to fast and slow: which responses count, and the split."""
+"""From times to fast and slow."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -7,128 +8,151 @@ import attrs
 import numpy as np
 
 from fastslow.base.arrays import Floats
-from fastslow.base.errors import DataError, check_between, check_choice, check_options
-from fastslow.data.labels import label_list
+from fastslow.base.errors import DataError, check_choice
+from fastslow.data.admission import Admission
+from fastslow.data.item_times import (
+    ItemTimes,
+    as_item_times,
+    check_item_times,
+    for_each_item,
+    in_use,
+    item_labels,
+    plain_item_times,
+)
 from fastslow.data.partitions import InMemory, Partitions, medians
-from fastslow.data.repeats import first_responses
-from fastslow.data.timeouts import check_deadline, pile_of_timeouts, slowest_times
+from fastslow.data.residual_time import slowness, usual_times
+from fastslow.data.timeouts import TimeLimits
 from fastslow.data.trials import Trials
+from fastslow.results.text import listing
 
+#: The splits that a sweep tries.
 SPLITS = ("half-deadline", "item-median", "person-median", "grand-median")
+_NAMED_SPLITS = (*SPLITS, "residual")
 
 
 @attrs.frozen(kw_only=True)
-class Scoring:
+class Scoring(Admission):
     """The options that decide which responses count, and which of them are fast."""
 
-    deadline: float | None = None
-    split: str | float | None = None
+    split: ItemTimes | None = attrs.field(default=None, converter=as_item_times)
     timeouts: str = "drop"
-    repeats: str = "error"
-    exclude_answers: tuple[str, ...] = attrs.field(default=(), converter=label_list)
 
     def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
         check_choice("timeouts", self.timeouts, ("drop", "wrong"))
-        check_choice("repeats", self.repeats, ("error", "first"))
-        if self.deadline is not None:
-            check_between("deadline", self.deadline)
-        if isinstance(self.rule, str):
-            check_choice("split", self.rule, SPLITS)
-        else:
-            check_between("split", self.rule)
+        check_item_times("split", self.split)
         if self.rule == "half-deadline" and self.deadline is None:
             raise DataError("The half-deadline split needs a deadline. Give deadline= too.")
 
-    @classmethod
-    def from_options(cls, options: dict[str, Any]) -> Scoring:
-        check_options(options, attrs.fields_dict(cls))
-        return cls(**options)
-
     @property
-    def rule(self) -> str | float:
+    def rule(self) -> ItemTimes:
         if self.split is not None:
             return self.split
         return "item-median" if self.deadline is None else "half-deadline"
 
     def options(self) -> dict[str, Any]:
-        return {**attrs.asdict(self), "split": self.rule}
+        return {**super().options(), "split": plain_item_times(self.rule)}
 
     def describe_split(self) -> str:
-        if self.rule == "half-deadline":
-            return f"half the deadline of {self.deadline:g}"
-        if isinstance(self.rule, str):
-            return f"the {self.rule.replace('-', ' ')}"
+        """What a fast time is below."""
+        match self.rule:
+            case "half-deadline" if isinstance(self.deadline, str | Mapping):
+                return "half the item's deadline"
+            case "half-deadline":
+                return f"half the deadline of {self.deadline:g}"
+            case "residual":
+                return "the time expected of that person on that item"
+            case str(name) if name in SPLITS:
+                return f"the {name.replace('-', ' ')}"
+            case str() | Mapping():
+                return "the threshold given for the item"
         return f"{self.rule:g}"
 
     def apply(self, trials: Trials, *, by_day: bool) -> Trials:
         """The trials that count, with a `category` column that indexes `CATEGORIES`."""
-        return self.score(InMemory(trials), by_day=by_day).gather(lambda scored: scored)[0]
+        return self.apply_with_cuts(trials, by_day=by_day)[0]
+
+    def apply_with_cuts(self, trials: Trials, *, by_day: bool) -> tuple[Trials, dict[str, Any]]:
+        """Also the thresholds and limits that were used, as plain data for `score_like`.
+
+        `thresholds` and `limits` map each item to a time, or to None. Under the residual split a
+        threshold is that of a person of average speed.
+        """
+        parts, limits, thresholds = self._score(InMemory(trials), by_day)
+        (scored,) = parts.gather(lambda part: part)
+        used = in_use(parts)
+        items = scored.labels("item")[used]
+        cuts = {
+            "options": self.options(),
+            "thresholds": plain_item_times(dict(zip(items, thresholds[used], strict=True))),
+            "limits": plain_item_times(dict(zip(items, limits.limits[used], strict=True))),
+            "piles": [list(pile) for pile in limits.piles],
+            "typical_time": _typical_time(scored),
+        }
+        return scored, cuts
 
     def score(self, parts: Partitions, *, by_day: bool) -> Partitions:
-        parts = parts.map(partial(self._admit, by_day))
-        limit = self._time_limit(parts)
-        parts = parts.map(partial(self._time_out, limit))
-        parts = parts.map(partial(self._categorise, limit, self._thresholds(parts)))
+        return self._score(parts, by_day)[0]
+
+    def _score(self, parts: Partitions, by_day: bool) -> tuple[Partitions, TimeLimits, Floats]:
+        parts, limits = self.with_limits(parts, by_day=by_day)
+        parts = parts.map(partial(self._leave_out, limits))
+        thresholds = self._thresholds(parts)
+        parts = parts.map(partial(self._categorise, limits, thresholds))
         self._check_split(*np.sum(parts.gather(_fast_and_all), axis=0))
-        return parts
+        return parts, limits, thresholds
 
-    def _admit(self, by_day: bool, trials: Trials) -> Trials:
-        trials.require("item", "correct", purpose="An analysis of items")
-        # Repeats go first: after a time-out or a "don't know", a second try is still a second try.
-        trials = first_responses(trials, by_day=by_day, by_row=self.repeats == "first")
-        if not self.exclude_answers:
+    def _leave_out(self, limits: TimeLimits, trials: Trials) -> Trials:
+        if limits and self.timeouts == "wrong":
+            trials = trials.noting("Time-outs count as slow and wrong.")
+        elif limits:
+            trials = trials.without(limits.timed_out(trials), "timed out")
+        if self.rule != "residual":
             return trials
-        trials.require("answer", purpose="Leaving out answers")
-        given = trials.labels("answer")
-        for answer in self.exclude_answers:
-            named = given[given.str.casefold() == answer.casefold()]
-            if named.empty:
-                trials = trials.noting(
-                    f"Nobody gave the answer {answer!r} that was to be left out."
-                )
-            trials = trials.without(
-                trials.frame["answer"].isin(named).to_numpy(), "excluded answer"
+        # One time alone says how fast the person is, and leaves no residual.
+        person = trials.codes("person")
+        return trials.without(np.bincount(person)[person] == 1, "a person's only response")
+
+    def _thresholds(self, parts: Partitions) -> Floats:
+        """A time for each item. It is infinite where each person has their own."""
+        thresholds: Floats
+        match self.rule:
+            case "item-median":
+                return medians(parts, "item")
+            case "grand-median":
+                return for_each_item("split", float(medians(parts, None)[0]), parts)
+            case "person-median":
+                return for_each_item("split", np.inf, parts)
+            case "residual":
+                return usual_times(parts)
+            case "half-deadline" if self.deadline is not None:
+                thresholds = for_each_item("deadline", self.deadline, parts) / 2
+            case given:
+                if isinstance(given, str) and not parts.gather(partial(_has, given))[0]:
+                    check_choice("split", given, [*_NAMED_SPLITS, "a column of the data"])
+                thresholds = for_each_item("split", given, parts)
+        if np.isinf(thresholds).any() and (lacking := np.isinf(thresholds) & in_use(parts)).any():
+            raise DataError(
+                f"Fast means below {self.describe_split()}, and there is none for "
+                f"{listing(map(repr, item_labels(parts)[lacking]))}. Give one, or another split=."
             )
-        return trials
+        return thresholds
 
-    def _time_limit(self, parts: Partitions) -> float:
-        slowest = parts.gather(slowest_times)
-        largest = max(times["rt"].max() for times in slowest)
-        if self.deadline is not None and largest >= 0:
-            past, total = np.sum(parts.gather(partial(_past_and_all, self.deadline)), axis=0)
-            check_deadline(self.deadline, largest, past / total)
-        return min(self.deadline or np.inf, pile_of_timeouts(slowest) or np.inf)
-
-    def _time_out(self, limit: float, trials: Trials) -> Trials:
-        if limit == np.inf:
-            return trials
-        if limit != self.deadline:
-            note = f"Wrong responses pile up at the largest time, {limit:g}: they are time-outs."
-            trials = trials.noting(note)
+    def _categorise(self, limits: TimeLimits, thresholds: Floats, trials: Trials) -> Trials:
+        if "category" in trials.frame and trials.frame["category"].dtype != np.int8:
+            raise DataError("A split makes its own column 'category'. Rename the one that is kept.")
+        if self.rule == "person-median":
+            own = medians(InMemory(trials), "person")[trials.codes("person")]
+        else:
+            own = thresholds[:1] if len(set(thresholds)) == 1 else thresholds[trials.codes("item")]
+        if self.rule == "residual":  # A residual of 0 is slow, however it is rounded.
+            own = own * slowness(trials, thresholds) * (1 - 1e-9)
+        fast, correct = trials.rt < own, trials.frame["correct"].to_numpy().astype(bool)
         if self.timeouts == "wrong":
-            return trials.noting("Time-outs count as slow and wrong.")
-        return trials.without(trials.rt >= limit, "timed out")
-
-    def _thresholds(self, parts: Partitions) -> Floats | float | None:
-        """One time, one for each item, or None where each person has their own."""
-        if self.rule == "item-median":
-            return medians(parts, "item")
-        if self.rule == "grand-median":
-            return float(medians(parts, None)[0])
-        if self.rule == "half-deadline" and self.deadline is not None:
-            return self.deadline / 2
-        return None if isinstance(self.rule, str) else self.rule
-
-    def _categorise(self, limit: float, threshold: Floats | float | None, trials: Trials) -> Trials:
-        if threshold is None:
-            threshold = medians(InMemory(trials), "person")[trials.codes("person")]
-        elif isinstance(threshold, np.ndarray):
-            threshold = threshold[trials.codes("item")]
-        in_time = trials.rt < limit
-        fast = (trials.rt < threshold) & in_time
-        correct = trials.frame["correct"].to_numpy().astype(bool) & in_time
+            in_time = ~limits.timed_out(trials)
+            fast, correct = fast & in_time, correct & in_time
         category = correct.view(np.int8) * np.int8(2) + (correct == fast)
-        scored = Trials(trials.frame.assign(category=category), trials.ledger)
+        scored = attrs.evolve(trials, frame=trials.frame.assign(category=category))
         return scored.noting(f"Fast means below {self.describe_split()}.")
 
     def _check_split(self, fast: int, total: int) -> None:
@@ -137,8 +161,8 @@ class Scoring:
         if 0 < fast < total:
             return
         cause = (
-            "The times do not vary enough for a median split."
-            if str(self.rule).endswith("median")
+            "The times do not vary enough for this split."
+            if self.rule in _NAMED_SPLITS[1:]
             else "Is that in the same unit as the data (seconds or milliseconds)?"
         )
         raise DataError(
@@ -147,8 +171,39 @@ class Scoring:
         )
 
 
-def _past_and_all(deadline: float, trials: Trials) -> tuple[int, int]:
-    return int(np.count_nonzero(trials.rt > deadline)), len(trials)
+def score_like(cuts: Mapping[str, Any], trials: Trials, *, by_day: bool = False) -> Trials:
+    """Score new trials by the thresholds and limits that `Scoring.apply_with_cuts` gave.
+
+    Nothing is estimated across persons, so a person scores the same alone as among others.
+    """
+    scoring = Scoring.from_options(cuts["options"])
+    trials = scoring.first_answers(trials, by_day=by_day)
+    parts = InMemory(trials)
+    if unknown := [x for x in item_labels(parts)[in_use(parts)] if x not in cuts["limits"]]:
+        raise DataError(
+            f"The earlier data have no item {listing(map(repr, unknown))}. They have "
+            f"{listing(map(repr, cuts['limits']), 5)}."
+        )
+    typical, earlier = _typical_time(trials), cuts["typical_time"]
+    if typical and earlier and not 1 / 40 < typical / earlier < 40:
+        raise DataError(
+            f"A typical time is {typical:.4g} here, and was {earlier:.4g} in the earlier data. "
+            "Give the times in the same unit (seconds or milliseconds)."
+        )
+    limit, threshold = (
+        for_each_item(name, as_item_times(cuts[name]), parts) for name in ("limits", "thresholds")
+    )
+    limits = TimeLimits("item", limit, [(low, high) for low, high in cuts["piles"]])
+    return scoring._categorise(limits, threshold, scoring._leave_out(limits, trials))
+
+
+def _typical_time(trials: Trials) -> float:
+    some = trials.rt[:: 1 + len(trials) // 10_000]
+    return float(np.median(some)) if len(some) else 0.0
+
+
+def _has(column: str, trials: Trials) -> bool:
+    return column in trials.frame
 
 
 def _fast_and_all(trials: Trials) -> tuple[int, int]:

@@ -1,0 +1,101 @@
+"""How many responses, and how many right ones, each time has. Tallies of parts add up."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import attrs
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastslow.base.arrays import Floats, Ints
+from fastslow.base.parallel import parallel_map
+from fastslow.data.trials import Trials
+
+#: A bin is the leading bits of a time as a 32-bit float, so it is as fine in any unit.
+BINS_PER_DOUBLING = 1 << 12
+_DROPPED_BITS, _BIN_BITS = 11, 20
+_ROWS_AT_ONCE = 1 << 19
+
+
+def time_bins(rt: ArrayLike) -> Ints:
+    """Bins about 0.02% wide. Their numbers rise nearly as the logarithm does."""
+    return np.clip(rt, 1e-30, 1e30).astype(np.float32).view(np.int32) >> _DROPPED_BITS
+
+
+def bin_start(bins: Ints) -> Floats:
+    start = (bins.astype(np.int32) << _DROPPED_BITS).view(np.float32).astype(float)
+    return np.where(start > 1e-30, start, 0)
+
+
+@attrs.frozen(eq=False, slots=False)
+class TimeTally:
+    """An entry for each group and bin that holds a response, in rising order."""
+
+    keys: Ints
+    responses: Ints
+    right: Ints
+
+    @classmethod
+    def of(cls, trials: Trials, by: str | None = None, floors: Floats | None = None) -> TimeTally:
+        """All trials together, or for each label of `by` the times from its floor upwards."""
+        rt, groups = trials.rt, trials.codes(by) if by else None
+        correct = trials.frame["correct"].to_numpy() if "correct" in trials.frame else None
+
+        def tally(start: int) -> TimeTally:
+            rows: slice | Ints = slice(start, start + _ROWS_AT_ONCE)
+            if groups is not None and floors is not None:
+                rows = start + np.flatnonzero(rt[rows] >= floors[groups[rows]])
+            keys = time_bins(rt[rows])
+            if groups is not None:
+                keys = groups[rows].astype(np.int64) << _BIN_BITS | keys
+            keys = keys << 1 | (1 if correct is None else correct[rows].astype(bool))
+            keys, counts = np.unique(keys, return_counts=True)
+            return cls(keys >> 1, counts, counts * (keys & 1))
+
+        return cls.merge(parallel_map(tally, range(0, len(rt) or 1, _ROWS_AT_ONCE)))
+
+    @classmethod
+    def merge(cls, parts: Sequence[TimeTally]) -> TimeTally:
+        keys = np.concatenate([part.keys for part in parts], dtype=np.int64)
+        order = np.argsort(keys, kind="stable")
+        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        counts = np.concatenate([[part.responses, part.right] for part in parts], axis=1)
+        return cls(keys[order[starts]], *np.add.reduceat(counts[:, order], starts, axis=1))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def groups(self) -> Ints:
+        return self.keys >> _BIN_BITS
+
+    @cached_property
+    def times(self) -> Floats:
+        return bin_start(self.keys & ((1 << _BIN_BITS) - 1))
+
+    @cached_property
+    def tick(self) -> float:
+        """The clock's step: the gap between times, where most responses lie."""
+        return self._quantile(np.diff(self.times), self.responses[1:], 0.5)
+
+    def quantile(self, share: float) -> float:
+        return self._quantile(self.times, self.responses, share)
+
+    @staticmethod
+    def _quantile(values: Floats, weights: Ints, share: float) -> float:
+        if not len(values):
+            return 0.0
+        return float(np.quantile(values, share, weights=weights, method="inverted_cdf"))
+
+    def find(self, groups: ArrayLike, times: ArrayLike, *, past: bool = False) -> Ints:
+        """The first entry of each group that is at each time, or `past` it."""
+        keys = np.left_shift(groups, _BIN_BITS, dtype=np.int64) | time_bins(times)
+        return np.searchsorted(self.keys, keys + past)
+
+    def between(self, first: Ints, stop: Ints) -> Ints:
+        """The responses, and the right ones, in ranges of entries."""
+        return np.asarray(self._running[:, stop] - self._running[:, first])
+
+    @cached_property
+    def _running(self) -> Ints:
+        return np.cumulative_sum([self.responses, self.right], axis=1, include_initial=True)
