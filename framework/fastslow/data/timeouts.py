@@ -76,15 +76,16 @@ def find_limits(parts: Partitions, by: str) -> TimeLimits:
     shared = find(pooled, floors=np.zeros(1), totals=totals.sum(keepdims=True))
     for pile in sorted(shared, key=lambda pile: (pile.is_last, -pile.low)):
         low, high = _limit(pile, pooled), float(pile.high * (1 + 1 / BINS_PER_DOUBLING))
-        ends_here, explained = _ending_at(pile, tails, len(limits), pooled.tick)
+        inside, ends_here = _ending_at(pile, tails, len(limits), pooled.tick)
+        is_own = (limits > 0.99 * low) & (limits < 1.01 * high)
+        explained = inside[ends_here | is_own].sum()
         if pile.stands_out and not pile.is_last and explained < 0.7 * pile.responses:
             if sum(parts.gather(partial(_slower_by_same, low, high))) <= 0.1 * pile.responses:
                 inner.append((low, high))
             elif explained < 0.3 * pile.responses:
                 # The same persons go on past it on the same items, so it is no time limit.
-                limits[(limits > 0.99 * low) & (limits < high)] = np.inf
+                limits[is_own] = np.inf
                 continue
-        is_own = (limits > 0.99 * low) & (limits < 1.01 * high)
         limits[is_own | (np.isinf(limits) & (ends_here | pile.is_last))] = low
     if _ends_in_ties(pooled):
         limits = np.minimum(limits, pooled.times[-1])
@@ -119,8 +120,8 @@ def _slower_by_same(low: float, high: float, trials: Trials) -> int:
     return int(np.isin(person[rt > 1.02 * high], person[(rt >= low) & (rt < high)]).sum())
 
 
-def _ending_at(pile: Pile, tails: TimeTally, count: int, tick: float) -> tuple[Bools, int]:
-    """The labels whose responses end in this pile, and how many of the pile are theirs."""
+def _ending_at(pile: Pile, tails: TimeTally, count: int, tick: float) -> tuple[Ints, Bools]:
+    """Each label's responses in a pile, and whether they end there."""
     groups = np.arange(count)
     first = tails.find(groups, pile.low)
     inside, soon, rest = (
@@ -128,7 +129,7 @@ def _ending_at(pile: Pile, tails: TimeTally, count: int, tick: float) -> tuple[B
         for end in (1.002 * pile.high, pile.low * (1 + LATENESS[-1]) + 1.01 * tick, np.inf)
     )
     ending = (inside[0] > rest[0] / 2) & (soon[0] >= 0.9 * rest[0]) & (rest[1] <= 0.2 * rest[0])
-    return ending, int(inside[0][ending].sum())
+    return inside[0], ending
 
 
 def _ends_in_ties(pooled: TimeTally) -> bool:
