@@ -7,6 +7,9 @@ from fastslow.base.options import Label, Positive, Several
 
 #: A column's name or pattern. False or "none" means that no column has the role.
 type Column = Label | Literal[False] | None
+type SplitRule = Literal[
+    "half-deadline", "item-median", "person-median", "grand-median", "residual"
+]
 type Codes = Mapping[str, Label | Sequence[Label]]
 
 
@@ -52,23 +55,33 @@ class ReadOptions(TypedDict, total=False):
     case: Literal["keep", "merge"]
 
 
-class ScoringOptions(TypedDict, total=False):
-    """Which responses count, and which of them are fast.
+class AdmissionOptions(TypedDict, total=False):
+    """Which responses count.
 
     Attributes:
-        deadline: The time limit, in the data's unit.
-        split: Below which time a response is fast. Default: half the deadline if there is one,
-            and else the item's median.
-        timeouts: What becomes of responses at or past the deadline. Default: drop.
+        deadline: The time limit, in the data's unit: one time, one for each item, or the column
+            that holds them. Limits at which time-outs pile up are found without it.
         repeats: What becomes of repeats of an item, without a time column. Default: error.
         exclude_answers: Answers to leave out.
     """
 
-    deadline: Positive
-    split: Literal["half-deadline", "item-median", "person-median", "grand-median"] | Positive
-    timeouts: Literal["drop", "wrong"]
+    deadline: Positive | str | Mapping[str, Positive]
     repeats: Literal["error", "first"]
     exclude_answers: Sequence[Label]
+
+
+class ScoringOptions(AdmissionOptions, total=False):
+    """Which responses count, and which of them are fast.
+
+    Attributes:
+        split: Below which time a response is fast: a rule, one time, one for each item, or the
+            column that holds them. Default: half the deadline if there is one, and else the
+            item's median.
+        timeouts: What becomes of responses at or past the deadline. Default: drop.
+    """
+
+    split: SplitRule | Positive | str | Mapping[str, Positive]
+    timeouts: Literal["drop", "wrong"]
 
 
 class ItemOptions(ScoringOptions, total=False):

@@ -136,7 +136,7 @@ def _ends_in_ties(pooled: TimeTally) -> bool:
     """Whether wrong answers share the largest time. In small data, three are enough."""
     size, right = pooled.responses[-1], pooled.right[-1]
     # A coarse clock also gives ties, but then the time just below is about as common.
-    return bool(size >= 3 and right <= 0.1 * size and size > 2 * pooled.responses[-2])
+    return bool(size >= 3 and right <= 0.1 * size and size > min(19, 2 * pooled.responses[-2]))
 
 
 def check_deadlines(parts: Partitions, deadlines: Floats) -> None:
