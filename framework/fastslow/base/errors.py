@@ -72,3 +72,11 @@ def check_between(option: str, value: object, low: float = 0, high: float = math
         bounds = f"above {low:g}" if high == math.inf else f"between {low:g} and {high:g}"
         raise FastSlowError(f"{option} must be a number {bounds}, not {value!r}.", about=option)
     return float(value)
+
+
+def listing(names: Iterable[object], most: int = 10) -> str:
+    """'a, b and c'."""
+    words = [str(name) for name in names]
+    if len(words) > most:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

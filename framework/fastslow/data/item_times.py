@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from fastslow.base.arrays import Floats
-from fastslow.base.errors import DataError, check_between
+from fastslow.base.errors import DataError, check_between, listing
 from fastslow.data.labels import label_text
 from fastslow.data.partitions import Partitions
 from fastslow.data.trials import Trials
-from fastslow.results.text import listing
 
 type ItemTimes = float | str | Mapping[str, float]
 
@@ -78,8 +77,9 @@ def _responses_by_item(trials: Trials) -> Any:
 def _range_by_item(option: str, column: str, trials: Trials) -> tuple[Floats, Floats]:
     if column not in trials.frame or trials.frame[column].dtype.kind not in "iuf":
         raise DataError(
-            f"{option}={column!r} needs a column of numbers by that name. Keep it when the data "
-            f"are read, with keep={column!r} (--keep)."
+            f"{option} must be a number or a column of numbers, and there is no such column "
+            f"{column!r}. Trials that are read beforehand need keep={column!r}.",
+            about=option,
         )
     by_item = trials.frame[column].groupby(trials.frame["item"], observed=False)
     return by_item.min().to_numpy(float), by_item.max().to_numpy(float)

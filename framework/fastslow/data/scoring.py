@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from fastslow.base.arrays import Floats
-from fastslow.base.errors import DataError, check_choice
+from fastslow.base.errors import DataError, check_choice, listing
 from fastslow.data.admission import Admission
 from fastslow.data.item_times import (
     ItemTimes,
@@ -23,7 +23,6 @@ from fastslow.data.partitions import InMemory, Partitions, medians
 from fastslow.data.residual_time import slowness, usual_times
 from fastslow.data.timeouts import TimeLimits
 from fastslow.data.trials import Trials
-from fastslow.results.text import listing
 
 #: The splits that a sweep tries.
 SPLITS = ("half-deadline", "item-median", "person-median", "grand-median")

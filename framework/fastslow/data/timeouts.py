@@ -7,12 +7,11 @@ import attrs
 import numpy as np
 
 from fastslow.base.arrays import Bools, Floats, Ints
-from fastslow.base.errors import DataError
+from fastslow.base.errors import DataError, listing
 from fastslow.data.partitions import Partitions
 from fastslow.data.piles import LATENESS, Pile, find_piles
 from fastslow.data.time_tally import BINS_PER_DOUBLING, TimeTally
 from fastslow.data.trials import Trials
-from fastslow.results.text import listing
 
 #: With fewer different times, as in data that are already split, nothing is a pile.
 FEWEST_TIMES = 5
@@ -86,7 +85,8 @@ def find_limits(parts: Partitions, by: str) -> TimeLimits:
                 # The same persons go on past it on the same items, so it is no time limit.
                 limits[is_own] = np.inf
                 continue
-        limits[is_own | (np.isinf(limits) & (ends_here | pile.is_last))] = low
+        shares = is_own | (np.isinf(limits) & (ends_here | pile.is_last))
+        limits[shares] = np.minimum(limits[shares], low)
     if _ends_in_ties(pooled):
         limits = np.minimum(limits, pooled.times[-1])
     if pooled.times[-1] > 3 * pooled.times[-2]:

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterable
 
 import pandas as pd
+
+from fastslow.base.errors import listing as listing
 
 MOST_ROWS = 60
 
@@ -25,14 +26,6 @@ def p_text(p: float) -> str:
     if math.isnan(p):
         return "no p-value"
     return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".")
-
-
-def listing(names: Iterable[object], most: int = 10) -> str:
-    """'a, b and c'."""
-    words = [str(name) for name in names]
-    if len(words) > most:
-        words = [*words[:most], f"{len(words) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def shown(frame: pd.DataFrame, most: int | None = MOST_ROWS) -> pd.DataFrame:
