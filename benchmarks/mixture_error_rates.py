@@ -101,6 +101,7 @@ def rates(scenario, datasets, seed):
         starts = range(0, datasets, scenario.batch_size)
         tasks = [(min(scenario.batch_size, datasets - at), (*seed, number, at)) for at in starts]
         verdicts = pd.concat(fs.parallel_map(functools.partial(batch_verdicts, model, true), tasks))
+        verdicts = verdicts.replace("near mixture", "mixture")
         for verdict in ("mixture", "not mixture"):
             shares[f"{truth}: {verdict}"] = 100 * (verdicts == verdict).mean()
     return shares

@@ -5,16 +5,17 @@ from fastslow.core.hooks import hookimpl
 from fastslow.core.kinds import DataKind
 from fastslow.core.model import Model
 lazy from fastslow.results.result import Result
-lazy from fastslow_plugins.mixtures.analysis import MixtureResult
 lazy from fastslow_plugins.mixtures.collinearity import Collinearity
 lazy from fastslow_plugins.mixtures.comparison import TimesComparison
 lazy from fastslow_plugins.mixtures.estimator import MaximumLikelihood
 lazy from fastslow_plugins.mixtures.fixed_point import FixedPoint
 lazy from fastslow_plugins.mixtures.fixed_point_result import FixedPointEvidence
 lazy from fastslow_plugins.mixtures.kind import Experiments
+lazy from fastslow_plugins.mixtures.mixture_result import MixtureResult
 lazy from fastslow_plugins.mixtures.models import Mixture, Shift
 lazy from fastslow_plugins.mixtures.shift_ratio import ShiftRatio
 lazy from fastslow_plugins.mixtures.verdict import Verdict
+lazy from fastslow_plugins.mixtures.verdict_result import VerdictEvidence
 
 
 @hookimpl
@@ -50,4 +51,4 @@ def fastslow_analyses() -> list[Analysis]:
 
 @hookimpl
 def fastslow_results() -> list[type[Result]]:
-    return [MixtureResult, TimesComparison, FixedPointEvidence]
+    return [MixtureResult, TimesComparison, FixedPointEvidence, VerdictEvidence]

@@ -2,63 +2,27 @@
 
 from typing import Any, Literal, Unpack
 
-import attrs
-import pandas as pd
-
 from fastslow.analyses.inputs import DataLike, load_data
 from fastslow.analyses.options import Options
 from fastslow.base.errors import DataError
-from fastslow.base.options import Level, Positive, Seed
+from fastslow.base.options import Label, Level, Positive, Seed, Several
 from fastslow.core.registry import Registry, installed
 from fastslow.data.options import ReadOptions
 from fastslow.data.trials import Trials
-from fastslow.results.result import Drawer, Result
 from fastslow_plugins.mixtures.fixed_point import FixedPoint
 from fastslow_plugins.mixtures.fixed_point_result import FixedPointEvidence
-from fastslow_plugins.mixtures.times import FEWEST_TRIALS, Times
+from fastslow_plugins.mixtures.mixture_result import MixtureResult
+from fastslow_plugins.mixtures.preparing import FEWEST_TRIALS
+from fastslow_plugins.mixtures.times import Times
 from fastslow_plugins.mixtures.verdict import Verdict
-
-
-@attrs.frozen(kw_only=True, eq=False, repr=False)
-class MixtureResult(Result):
-    identifier = "fastslow:MixtureResult"
-
-    #: "mixture", "not mixture" or "inconclusive". `conclusion` gives the reason.
-    verdict: str
-    #: The log-likelihood ratio of mixture against shift. Positive favours the mixture.
-    log_ratio: float
-    #: Each condition's weight, from the fastest condition (0) to the slowest (1).
-    weights: pd.DataFrame
-    #: Each participant's own log-likelihood ratio.
-    participants: pd.DataFrame
-    fixed_point: FixedPointEvidence
-
-    @property
-    def crossings(self) -> pd.DataFrame:
-        """Participants x pairs of conditions."""
-        return self.fixed_point.crossings
-
-    @property
-    def anova(self) -> pd.DataFrame:
-        return self.fixed_point.anova
-
-    @property
-    def sweep(self) -> pd.DataFrame:
-        return self.fixed_point.sweep
-
-    def sections(self) -> dict[str, pd.DataFrame]:
-        verdict = ["verdict", "n", "log_ratio", "p_no_effect", "p_mixture", "p_shift"]
-        # Weights of a mixture that does not fit would mean nothing.
-        weights = {} if self.verdict == "not mixture" else {"Relative weights": self.weights}
-        return {"Verdict": self.table[verdict], **weights, **self.fixed_point.sections()}
-
-    def figures(self) -> dict[str, Drawer]:
-        return self.fixed_point.figures()
+from fastslow_plugins.mixtures.verdict_result import VerdictEvidence
 
 
 def mixture(
     trials: DataLike,
     *,
+    bins: int | None = None,
+    pure: Several[Label] | None = None,
     bandwidth: Positive | None = None,
     crossing: Literal["sign-change", "fp"] = "sign-change",
     correction: Literal["greenhouse-geisser", "none"] = "greenhouse-geisser",
@@ -69,15 +33,18 @@ def mixture(
     registry: Registry | None = None,
     **reading: Unpack[ReadOptions],
 ) -> MixtureResult:
-    """Do response times in three or more conditions mix two strategies?
+    """Do response times in two or more conditions mix two strategies?
 
     Args:
         trials: A file, a folder, a data frame, trials or times.
+        bins: Cut a numeric condition into this many bins, with equal shares of each
+            participant's trials.
+        pure: One or two conditions that use a single strategy. Of two conditions, the control.
         bandwidth: The kernel's SD in the data's unit, for the fixed point. Default: from the data.
         crossing: How a crossing is found; fp is the R package's rule.
         correction: For sphericity, in the fixed-point ANOVA.
         alpha: The significance level.
-        errors: What becomes of error trials.
+        errors: What becomes of the times of errors. Error rates are evidence either way.
         min_trials: The fewest trials in a usable condition.
         seed: The seed of anything random.
         registry: The plugins to use, in place of the installed ones.
@@ -90,16 +57,18 @@ def mixture(
         >>> fs.mixture(fs.simulate("shift", seed=1)).verdict
     """
     registry, given = registry or installed(), Options(reading)
-    verdict_test = Verdict(alpha=alpha)
+    verdict_test = Verdict(alpha=alpha, pure=pure)
     fixed_point_test = FixedPoint(
         bandwidth=bandwidth, crossing=crossing, correction=correction, alpha=alpha, seed=seed
     )
     preparing: dict[str, Any] = {"errors": errors, "min_trials": min_trials}
+    preparing |= {} if bins is None else {"bins": bins}
     given.take(mixture.__kwdefaults__ or ())
     source = load_data(trials, given, registry)
     given.require_all_used()
     times = _as_times(source, preparing)
     verdict, fixed_point = verdict_test.run(times), fixed_point_test.run(times)
+    assert isinstance(verdict, VerdictEvidence)
     assert isinstance(fixed_point, FixedPointEvidence)
     row = verdict.table.iloc[0]
     estimates = fixed_point.table[["fixed_point", "low", "high", "d_prime", "bandwidth", "bf10"]]
@@ -112,15 +81,17 @@ def mixture(
     return MixtureResult(
         title=verdict.title,
         conclusion=verdict.conclusion,
+        paragraph=f"{verdict.paragraph} {fixed_point.paragraph}".strip(),
+        evidence=verdict,
         table=verdict.table.drop(columns="p").join(estimates),
         verdict=str(row["verdict"]),
         log_ratio=float(row["log_ratio"]),
-        weights=verdict.details["Relative weights"],
+        weights=verdict.weights,
         participants=verdict.details["Participants"],
         fixed_point=fixed_point,
         notes=tuple(notes),
         methods=f"{verdict.methods} {fixed_point.methods}",
-        references=fixed_point.references,
+        references=(*verdict.references, *fixed_point.references),
         options={**given.record, **fixed_point.options, **preparing},
         ledger=times.ledger,
         versions=registry.versions(),
@@ -138,5 +109,5 @@ def _as_times(source: Any, preparing: dict[str, Any]) -> Times:
             "Run the mixture-verdict test on it instead."
         )
     if preparing != {"errors": "drop", "min_trials": FEWEST_TRIALS}:
-        return Times.from_trials(Trials(source.to_frame(), source.ledger), **preparing)
+        return Times.from_trials(source.to_trials(), **preparing)
     return source

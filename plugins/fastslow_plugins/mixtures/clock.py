@@ -3,6 +3,7 @@
 import numpy as np
 
 from fastslow.base.arrays import Bools, Floats, Ints
+from fastslow_plugins.mixtures.cells import Cells
 from fastslow_plugins.mixtures.times import Times
 
 #: In simulations, shifts are rejected too often above these chances of a tie.
@@ -21,8 +22,8 @@ def too_coarse(times: Times) -> Bools:
 
 def tie_chance(times: Times) -> Floats:
     """For each data set, the chance that two trials of a cell have the same time."""
-    tied, pairs = _tied_pairs(times.rt), _pairs(times.counts)
-    return np.asarray(tied.sum(axis=(1, 2)) / pairs.sum(axis=(1, 2)))
+    (tied,) = times.cells.each(lambda stack: [_tied_pairs(stack.rt)])
+    return np.asarray(tied.sum(axis=(1, 2)) / _pairs(times.counts).sum(axis=(1, 2)))
 
 
 def edge_tie_chance(times: Times) -> tuple[Floats, Ints]:
@@ -30,12 +31,16 @@ def edge_tie_chance(times: Times) -> tuple[Floats, Ints]:
 
     Participants are pooled, because rounding errors cancel between those who differ in speed.
     """
-    kept = -(-times.counts // EDGE)
-    width = kept.max()
-    fastest = np.where(np.arange(width) < kept[..., None], times.rt[..., :width], np.nan)
-    trials = kept.sum(axis=1)
-    pooled = np.sort(fastest.swapaxes(1, 2).reshape(*trials.shape, -1))
-    return _tied_pairs(pooled) / np.maximum(_pairs(trials), 1), trials
+    datasets, persons, conditions = times.counts.shape
+    rt, owner = [], []
+    for stack in times.cells.stacks:
+        kept = -(-stack.counts // EDGE)
+        rt.append(stack.rt[..., : kept.max()][np.arange(kept.max()) < kept[..., None]])
+        pools = stack.who[:, None] // persons * conditions + np.arange(conditions)
+        owner.append(np.repeat(pools, kept.ravel()))
+    pooled = Cells.gather(np.concat(rt), np.concat(owner), (datasets, 1, conditions))
+    (tied,) = pooled.each(lambda stack: [_tied_pairs(stack.rt)])
+    return (tied / np.maximum(_pairs(pooled.counts), 1))[:, 0], pooled.counts[:, 0]
 
 
 def _pairs(counts: Ints) -> Floats:

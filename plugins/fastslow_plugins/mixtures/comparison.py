@@ -85,7 +85,8 @@ def report_times(
         notes.append("A boundary fit has a weight of 0 or 1, or a component at its least width.")
     return TimesComparison.extending(
         plain,
-        conclusion=f"{plain.conclusion} The verdict, which assumes no family: {verdict.conclusion}",
+        conclusion=verdict.conclusion,
+        paragraph=f"{verdict.paragraph} {plain.conclusion}",
         components=_stacked({fit.model.name: fit.components() for fit in reporting}, "component"),
         weights=_stacked(
             {fit.model.name: fit.weights() for fit in reporting}, "condition", "weight"

@@ -1,26 +1,38 @@
 """Where each participant's densities cross."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from fastslow.base.arrays import Bools, Floats, Ints
-from fastslow_plugins.mixtures.densities import densities
+from fastslow_plugins.mixtures.cells import Stack
+from fastslow_plugins.mixtures.densities import MARGIN, densities
 from fastslow_plugins.mixtures.times import Times
 
 RULES = ("sign-change", "fp")
 STEPS_A_BANDWIDTH = 4
-MARGIN = 3
 #: Grids have a power of two of points. The largest reaches 4,000 bandwidths past the fastest time.
 SIZES = (2**7, 2**14)
 FP_POINTS = 512
+#: Points of density differences that are held at once.
+MOST_POINTS = 2**21
 #: A difference in a step's probability below this is the FFT's rounding, and has no sign.
 ROUNDING = 1e-13
 
 
 def find_crossings(times: Times, bandwidth: Floats, rule: str) -> Floats:
     """Data sets x participants x pairs of conditions, NaN where there is no crossing."""
-    rt, counts = times.rt.reshape(-1, *times.rt.shape[2:]), times.counts.reshape(bandwidth.size, -1)
-    bandwidth = bandwidth.ravel()
-    fastest, slowest = (limit.ravel() for limit in times.limits)
+    own = [each.ravel() for each in (bandwidth, *times.limits)]
+    found: Floats = times.cells.each(
+        lambda stack: [_crossings(stack, rule, *(each[stack.who] for each in own))]
+    )[0]
+    return found
+
+
+def _crossings(
+    stack: Stack, rule: str, bandwidth: Floats, fastest: Floats, slowest: Floats
+) -> Floats:
+    rt, counts = stack.rt, stack.counts
     if rule == "fp":
         step = (slowest - fastest) / (FP_POINTS - 1)
         margin = np.minimum(np.ceil(MARGIN * bandwidth / step), 2 * SIZES[1]).astype(int)
@@ -34,8 +46,7 @@ def find_crossings(times: Times, bandwidth: Floats, rule: str) -> Floats:
     both = (counts[:, first] > 0) & (counts[:, second] > 0)
     found = np.empty((len(rt), len(first)))
     # A participant's grid depends on their own times alone, so a batch equals a loop.
-    for size in np.unique(sizes):
-        who = np.flatnonzero(sizes == size)
+    for size, who in _alike(sizes, len(first)):
         density = densities(rt[who], counts[who], bandwidth[who], origin[who], step[who], size)
         if rule == "fp":
             within = margin[who, None, None] + np.arange(FP_POINTS)
@@ -48,7 +59,15 @@ def find_crossings(times: Times, bandwidth: Floats, rule: str) -> Floats:
         else:
             limits = ((limit - origin)[who] / step[who] for limit in (fastest, slowest))
             found[who] = origin[who, None] + step[who, None] * _sign_change(difference, *limits)
-    return found.reshape(*times.rt.shape[:2], -1)
+    return found
+
+
+def _alike(sizes: Ints, pairs: int) -> Iterator[tuple[int, Ints]]:
+    """Participants with one size of grid, few enough at a time to fit in memory."""
+    for size in map(int, np.unique(sizes)):
+        who, most = np.flatnonzero(sizes == size), max(1, MOST_POINTS // (size * pairs))
+        for start in range(0, len(who), most):
+            yield size, who[start : start + most]
 
 
 def _power_of_two(least: Floats | Ints) -> Ints:

@@ -1,6 +1,7 @@
 """Gaussian kernel densities of many cells at once, by linear binning and the FFT."""
 
 import numpy as np
+import pandas as pd
 
 from fastslow.base.arrays import Floats, Ints
 from fastslow.base.errors import FastSlowError
@@ -8,6 +9,9 @@ from fastslow_plugins.mixtures.times import Times
 
 #: A given bandwidth is refused if it is outside these multiples of the data's spread.
 PLAUSIBLE = (0.005, 50)
+#: A kernel reaches this many bandwidths.
+MARGIN = 3
+CURVE_POINTS = 256
 
 
 def bandwidths(times: Times, given: float | None) -> Floats:
@@ -53,3 +57,27 @@ def densities(
     kernel = np.exp(np.maximum(-2 * variance * (np.pi * np.fft.rfftfreq(size)) ** 2, -200))
     spectrum *= kernel / (np.maximum(counts, 1) * step[:, None])[..., None]
     return np.fft.irfft(spectrum, size)
+
+
+def average_densities(times: Times, bandwidth: Floats) -> pd.DataFrame:
+    """Each condition's density, averaged over the participants who have every condition."""
+    present = times.counts[0] > 0
+    shown = present.all(axis=-1) if present.all(axis=-1).any() else present.any(axis=-1)
+    room, fastest = MARGIN * bandwidth[shown].max(), times.limits[0][0, shown].min()
+    slowest = np.quantile(np.fmax.reduce(times.quantile(0.97)[0, shown], axis=-1), 0.9)
+    # The grid is twice what is shown, so that what wraps around stays out of sight.
+    origin, step = fastest - room, (slowest - fastest + 2 * room) / CURVE_POINTS
+    total = np.zeros((len(times.conditions), CURVE_POINTS))
+    for stack in times.cells.stacks:
+        rows = np.flatnonzero(shown[stack.who])
+        for start in range(0, len(rows), 200):
+            part = stack.part(rows[start : start + 200])
+            rt, each = (
+                np.where(part.rt < slowest + 2 * room, part.rt, np.nan),
+                np.ones(len(part.rt)),
+            )
+            grid = origin * each, step * each, 2 * CURVE_POINTS
+            total += densities(rt, part.counts, bandwidth[part.who], *grid).sum(0)[:, :CURVE_POINTS]
+    average = np.maximum(total, 0) / np.maximum(present[shown].sum(axis=0), 1)[:, None]
+    time = pd.Index(origin + step * np.arange(CURVE_POINTS), name="time")
+    return pd.DataFrame(average.T, time, list(times.conditions))

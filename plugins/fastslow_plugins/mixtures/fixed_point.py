@@ -1,7 +1,7 @@
 """The fixed-point test of van Maanen, de Jong and van Rijn (2014)."""
 
 import itertools
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 import numpy as np
@@ -10,13 +10,16 @@ import scipy
 
 from fastslow.base.arrays import Floats
 from fastslow.base.errors import check_between, check_choice, check_count
+from fastslow.base.options import Level, Positive, Seed
 from fastslow.results.references import VAN_MAANEN
 from fastslow.results.text import listing, number_text, p_text
 from fastslow_plugins.mixtures.anova import f_tests, sums_of_squares
 from fastslow_plugins.mixtures.bayes_factors import bayes_factors
-from fastslow_plugins.mixtures.crossings import MARGIN, RULES, find_crossings
-from fastslow_plugins.mixtures.densities import bandwidths, densities
+from fastslow_plugins.mixtures.cells import Stack
+from fastslow_plugins.mixtures.crossings import RULES, find_crossings
+from fastslow_plugins.mixtures.densities import average_densities, bandwidths
 from fastslow_plugins.mixtures.fixed_point_result import FixedPointEvidence
+from fastslow_plugins.mixtures.methods import ROUDER
 from fastslow_plugins.mixtures.times import Times
 from fastslow_plugins.mixtures.times_test import TimesTest
 
@@ -24,28 +27,30 @@ from fastslow_plugins.mixtures.times_test import TimesTest
 SWEEP = (0.25, 0.5, 1, 2, 4)
 SWEEP_COLUMNS = ("bandwidth", "n", "fixed_point", "f", "p", "bf10")
 RESAMPLES, RESAMPLES_AT_ONCE = 400, 40
-CURVE_POINTS = 256
-ROUDER = (
-    "Rouder, J. N., Morey, R. D., Speckman, P. L., & Province, J. M. (2012). Default Bayes factors "
-    "for ANOVA designs. Journal of Mathematical Psychology, 56, 356-374."
-)
+#: d' leaves out times this many spreads above the participant's highest upper quartile.
+WILD = 15
 
 
 @attrs.frozen(kw_only=True)
 class FixedPoint(TimesTest):
-    """A small p says that the pairs of densities cross at different times."""
+    """A small p says that the pairs of densities cross at different times.
+
+    Attributes:
+        bandwidth: The kernel's SD in the data's unit, for the fixed point. Default: from the data.
+        crossing: How a crossing is found; fp is the R package's rule.
+        correction: For sphericity, in the fixed-point ANOVA.
+        alpha: The significance level.
+        seed: The seed of anything random.
+    """
 
     name = "fixed-point"
     title = "Fixed-point test"
 
-    #: The kernel's standard deviation in the data's unit. By default, chosen for each participant.
-    bandwidth: float | None = None
-    crossing: str = RULES[0]
-    correction: str = "greenhouse-geisser"
-    #: The fixed point's interval has confidence 1 - alpha.
-    alpha: float = 0.05
-    #: Only a single participant's interval is random: it comes from resampling their trials.
-    seed: int = 0
+    bandwidth: Positive | None = None
+    crossing: Literal["sign-change", "fp"] = "sign-change"
+    correction: Literal["greenhouse-geisser", "none"] = "greenhouse-geisser"
+    alpha: Level = 0.05
+    seed: Seed = 0
 
     def __attrs_post_init__(self) -> None:
         if self.bandwidth is not None:
@@ -79,11 +84,13 @@ class FixedPoint(TimesTest):
         return FixedPointEvidence(
             title=self.title,
             conclusion=self._conclusion(row),
+            paragraph=self._paragraph(row, times.unit),
             table=pd.DataFrame([row]),
             anova=pd.DataFrame(list(effects.values()), pd.Index(effects, name="effect"), names),
             crossings=pd.DataFrame(crossings[chosen], times.persons.rename("person"), pairs),
             sweep=pd.DataFrame({name: sweep[name] for name in SWEEP_COLUMNS}),
-            densities=_average_densities(times, bandwidth[0]),
+            densities=average_densities(times, bandwidth[0]),
+            unit=times.unit,
             notes=self._notes(times, crossings[chosen], sweep["p"]),
             methods=self._methods(row["bandwidth"]),
             references=(VAN_MAANEN, ROUDER),
@@ -149,6 +156,8 @@ class FixedPoint(TimesTest):
             return "No two densities cross."
         point, low, high = (number_text(row[name]) for name in ("fixed_point", "low", "high"))
         where = f"They average {point} ({100 * (1 - self.alpha):g}% interval {low} to {high})."
+        if row["df1"] == 0:
+            return f"Two conditions have only one crossing, so there is nothing to test. {where}"
         if np.isnan(row["p"]):
             return f"Too few participants have every crossing to compare the crossings. {where}"
         test = f"{p_text(row['p'])}, BF10 = {number_text(row['bf10'])}"
@@ -157,6 +166,19 @@ class FixedPoint(TimesTest):
         return (
             f"The crossings do not clearly differ between pairs of conditions ({test}). {where} "
             "This alone is no evidence of a mixture: weak shifts and equal conditions give it too."
+        )
+
+    def _paragraph(self, row: dict[str, Any], unit: str) -> str:
+        if np.isnan(row["p"]):
+            return ""
+        epsilon = 1 if self.correction == "none" else row["epsilon"]
+        df = ", ".join(f"{round(epsilon * row[name], 2):g}" for name in ("df1", "df2"))
+        point, low, high = (number_text(row[name]) for name in ("fixed_point", "low", "high"))
+        differed = "differed" if row["p"] < self.alpha else "did not differ significantly"
+        return (
+            f"The densities crossed at {point} {unit} on average, {100 * (1 - self.alpha):g}% CI "
+            f"[{low}, {high}], and the crossings {differed} between pairs of conditions, F({df}) = "
+            f"{row['f']:.2f}, {p_text(row['p'])}, BF10 = {number_text(row['bf10'])}."
         )
 
     def _notes(self, times: Times, crossings: Floats, swept_p: Floats) -> tuple[str, ...]:
@@ -201,13 +223,19 @@ def _mean(values: Floats, used: Any) -> Floats:
 
 def _d_prime(times: Times) -> Floats:
     """The participants' mean standardised difference between the slowest and fastest condition."""
-    counts = np.where(times.counts > 1, times.counts, np.nan)
-    rt = times.rt - times.rt[..., :1]
-    if (times.counts < rt.shape[-1]).any():
-        rt[np.isnan(rt)] = 0
-    mean = rt.sum(axis=-1) / counts
-    variance = np.maximum(np.vecdot(rt, rt) - counts * mean**2, 0) / (counts - 1)
-    mean += times.rt[..., 0]
+    fence = (np.fmax.reduce(times.quartiles[1], axis=-1) + WILD * times.spread).ravel()
+    fastest, slowest = (limit.ravel() for limit in times.limits)
+
+    def moments(stack: Stack) -> tuple[Floats, Floats]:
+        rt, counts = stack.rt - fastest[stack.who, None, None], stack.counts
+        if (counts < rt.shape[-1]).any() or (slowest > fence)[stack.who].any():
+            kept = stack.rt <= fence[stack.who, None, None]
+            rt, counts = np.where(kept, rt, 0), kept.sum(axis=-1)
+        n = np.where(counts > 1, counts, np.nan)
+        mean = rt.sum(axis=-1) / n
+        return mean, np.maximum(np.vecdot(rt, rt) - n * mean**2, 0) / (n - 1)
+
+    mean, variance = times.cells.each(moments)
     present = times.counts > 1
     place = mean + 1e-6 * np.sqrt(variance)  # Equal means go by spread, and not by label.
     level = np.nan_to_num(_mean((place - _mean(place, present)[..., None]).mT, present.mT))
@@ -215,20 +243,3 @@ def _d_prime(times: Times) -> Floats:
     gap = np.diff(np.take_along_axis(mean, outer, axis=-1))[..., 0]
     sd = np.sqrt(np.take_along_axis(variance, outer, axis=-1).mean(axis=-1))
     return _mean(gap / np.where(sd > 0, sd, np.nan), sd > 0)
-
-
-def _average_densities(times: Times, bandwidth: Floats) -> pd.DataFrame:
-    """Each condition's density, averaged over the participants who have every condition."""
-    present = times.counts[0] > 0
-    who = present.all(axis=-1) if present.all(axis=-1).any() else present.any(axis=-1)
-    rt, bandwidth, room = times.rt[0, who], bandwidth[who], MARGIN * bandwidth[who].max()
-    fastest, slowest = np.nanmin(rt), float(np.quantile(rt[~np.isnan(rt)], 0.99))
-    # The grid is twice what is shown, so that what wraps around stays out of sight.
-    origin, step = fastest - room, (slowest - fastest + 2 * room) / CURVE_POINTS
-    rt = np.where(rt < slowest + 2 * room, rt, np.nan)
-    each = np.ones(len(rt))
-    size = 2 * CURVE_POINTS
-    density = densities(rt, times.counts[0, who], bandwidth, origin * each, step * each, size)
-    average = density.sum(axis=0) / np.maximum(present[who].sum(axis=0), 1)[:, None]
-    grid = pd.Index(origin + step * np.arange(CURVE_POINTS), name="time")
-    return pd.DataFrame(np.maximum(average[:, :CURVE_POINTS], 0).T, grid, list(times.conditions))

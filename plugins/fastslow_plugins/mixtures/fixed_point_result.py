@@ -7,25 +7,34 @@ import numpy as np
 import pandas as pd
 lazy from matplotlib.figure import Figure
 
+from fastslow.base.arrays import Floats
 from fastslow.results.result import Drawer, Evidence
+from fastslow_plugins.mixtures.panels import short, time_axis
 
-#: With more pairs than this, a legend would hide the curves.
-MOST_NAMED_PAIRS = 6
+#: More conditions than this would hide each other's curves.
+MOST_SHOWN = 5
 DASHES = ("-", "--", ":", "-.")
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
 class FixedPointEvidence(Evidence):
+    """The published fixed-point analysis of one data set.
+
+    Attributes:
+        anova: A row an effect: pair, and with groups also group and pair:group.
+        crossings: Participants x pairs of conditions.
+        sweep: The test at other bandwidths.
+        densities: Times x conditions: the participants' average densities.
+        unit: That of the times.
+    """
+
     identifier = "fastslow:FixedPointEvidence"
 
-    #: A row an effect: pair, and with groups also group and pair:group.
     anova: pd.DataFrame
-    #: Participants x pairs of conditions.
     crossings: pd.DataFrame
-    #: The test at other bandwidths.
     sweep: pd.DataFrame
-    #: Times x conditions: the participants' average densities.
     densities: pd.DataFrame
+    unit: str = ""
 
     def sections(self) -> dict[str, pd.DataFrame]:
         return {
@@ -38,38 +47,58 @@ class FixedPointEvidence(Evidence):
         return {"densities": self._draw_densities, "sweep": self._draw_sweep}
 
     def _draw_densities(self, figure: Figure) -> None:
-        figure.set_label("Densities and their differences. In a mixture, all cross at one time.")
-        figure.set_size_inches(7, max(5.5, 4 + 0.16 * self.crossings.shape[1]))
-        heights = [1, 1, max(0.6, 0.08 * self.crossings.shape[1])]
+        time, curves = self.densities.index.to_numpy(), self.densities.to_numpy().T
+        by_speed = np.argsort(curves @ time / np.maximum(curves.sum(axis=-1), 1e-300))
+        shown = by_speed[np.linspace(0, len(curves) - 1, min(len(curves), MOST_SHOWN)).astype(int)]
+        every = list(itertools.combinations(range(len(curves)), 2))
+        pairs = [pair for pair in every if set(pair) <= set(shown)]
+        figure.set_label(
+            "Densities and their differences. In a mixture, all cross at one time. Circles mark "
+            "where the curves drawn cross, and the line the median of those."
+            + f" {MOST_SHOWN} conditions are shown."
+            * (len(curves) > MOST_SHOWN)
+        )
+        figure.set_size_inches(7, 5.5 + 0.15 * len(pairs))
+        heights = [1, 1, max(0.6, 0.13 * len(pairs))]
         top, middle, bottom = figure.subplots(3, sharex=True, height_ratios=heights)
-        time = self.densities.index
-        for at, (condition, density) in enumerate(self.densities.items()):
-            top.plot(time, density, DASHES[at % 4], label=f" {condition}")
-        top.set(ylabel="Density", title="Densities, averaged over participants")
-        top.legend(title="Condition", ncols=1 + self.densities.shape[1] // 5)
+        for at in sorted(shown):
+            top.plot(
+                time, curves[at], DASHES[at % 4], label=f" {short(self.densities.columns[at])}"
+            )
+        per = f" (per {self.unit})" if self.unit else ""
+        top.set(ylabel=f"Density{per}", title="Densities, averaged over participants")
+        top.legend(title="Condition")
 
-        pairs = itertools.combinations(self.densities.to_numpy().T, 2)
+        drawn = []
         for at, (first, second) in enumerate(pairs):
-            name, crossings = self.crossings.columns[at], self.crossings.iloc[:, at]
-            (line,) = middle.plot(time, first - second, DASHES[at % 4], label=f" {name}")
+            crossings = self.crossings.iloc[:, every.index((first, second))]
+            difference = curves[first] - curves[second]
+            (line,) = middle.plot(time, difference, DASHES[at % 4])
+            for crossing in _main_crossing(time, difference):
+                drawn.append(crossing)
+                top.plot(crossing, np.interp(crossing, time, curves[first]), "ko", fillstyle="none")
+                middle.plot(crossing, 0, "o", color=line.get_color(), fillstyle="none")
             heights_of_dots = at + np.linspace(-0.2, 0.2, len(crossings) + 2)[1:-1]
             bottom.plot(crossings, heights_of_dots, ".", color=line.get_color(), alpha=0.6)
             bottom.plot(crossings.mean(), at, "|", color="black", markersize=12)
         middle.axhline(0, color="0.6", linewidth=0.6)
-        middle.set(ylabel="Difference", title="Differences between the densities")
-        if self.crossings.shape[1] <= MOST_NAMED_PAIRS:
-            middle.legend()
-        bottom.set_yticks(range(self.crossings.shape[1]), self.crossings.columns)
-        bottom.set_ylim(self.crossings.shape[1] - 0.5, -0.5)
-        bottom.set(xlabel="Response time", title="Each participant's crossings, and their means")
-        for axes in (top, middle, bottom):
-            axes.axvline(self.table["fixed_point"].iloc[0], color="0.6", linewidth=0.6)
+        middle.set(
+            ylabel=f"Difference{per}", title="Differences, in the colours of the pairs below"
+        )
+        names = [short(self.crossings.columns[every.index(pair)]) for pair in pairs]
+        bottom.set_yticks(range(len(pairs)), names)
+        bottom.set(title="Each participant's crossings, and their means")
+        bottom.set(xlim=(time[0], time[-1]), ylim=(len(pairs) - 0.5, -0.5))
+        time_axis(bottom, self.unit)
+        for axes in (top, middle) if drawn else ():
+            axes.axvline(sorted(drawn)[len(drawn) // 2], color="0.6", linewidth=0.6)
 
     def _draw_sweep(self, figure: Figure) -> None:
         figure.set_label("The fixed-point test over a range of bandwidths.")
         figure.set_size_inches(7, 2.6)
+        unit = f" ({self.unit})" if self.unit else ""
         panels = {
-            "fixed_point": ("Mean crossing", None),
+            "fixed_point": (f"Mean crossing{unit}", None),
             "p": ("p", self.options.get("alpha", 0.05)),
             "bf10": ("BF10", 1),
         }
@@ -86,4 +115,14 @@ class FixedPointEvidence(Evidence):
             axes.plot(np.log(bandwidths), values, "o-")
             axes.axvline(np.log(self.table["bandwidth"].iloc[0]), color="0.6", linewidth=0.6)
             axes.set_xticks(np.log(bandwidths), [f"{b:.3g}" for b in bandwidths], rotation=45)
-            axes.set(title=title, xlabel="Bandwidth")
+            axes.set(title=title, xlabel=f"Bandwidth{unit}")
+
+
+def _main_crossing(time: Floats, difference: Floats) -> list[float]:
+    """The sign change at which two distribution functions are furthest apart, if there is one."""
+    flips = np.flatnonzero(difference[:-1] * difference[1:] < 0)
+    if not len(flips):
+        return []
+    at = flips[np.abs(np.cumsum(difference))[flips].argmax()]
+    share = difference[at] / (difference[at] - difference[at + 1])
+    return [time[at] + share * (time[at + 1] - time[at])]

@@ -1,136 +1,127 @@
-"""Tests whether the conditions' points lie on a line for every participant.
-
-Two checks share the significance level. One adds up a signed area over participants, and finds a
-small bend that they have in common. The other adds up each participant's own misfit, and finds
-large departures of any kind, in any order of conditions.
-"""
+"""Tests whether the conditions' points lie on a line, by signed areas summed over participants."""
 
 import attrs
 import numpy as np
-import scipy
 
 from fastslow.base.arrays import Bools, Floats, Ints
-from fastslow_plugins.mixtures.lines import average_points, centred, fit_line, steadied
+from fastslow_plugins.mixtures.lines import centred, steadied
+from fastslow_plugins.mixtures.replication import Replication, either, two_sided
 from fastslow_plugins.mixtures.summaries import Points
 
-#: The least share of the level that goes to participants' own misfits.
-OWN_SHARE = 0.1
-#: The variance worked out from trials counts as this many participants' worth.
-TRIAL_VARIANCE_WORTH = 10
-#: Tied times can leave an area, and its variance, at 0. Rounding must not give that a sign.
-NEGLIGIBLE = 1e-4
+#: With more than three conditions, this share of the level goes to single ones off the line.
+SINGLE_SHARE = 0.2
+#: No participant counts for more trials than this many times the median.
+MOST_WEIGHT = 2
+#: An effect of fewer standard errors than this is too noisy to scale a participant's area by.
+STEADY_EFFECT = 4
 
 
 @attrs.frozen
 class Bend:
-    """How far each data set's points are from a line."""
+    """How far each data set's points are from a line.
 
-    participants: Ints
-    #: The shared bend in standard errors: positive if intermediate conditions are too wide.
+    Attributes:
+        areas: Each participant's bend, positive if intermediate conditions lie above the line.
+        variances: Its variance if trials were independent.
+        used: The participants who have three conditions.
+        largest: The largest bend that was tested, in the standard errors of independent trials.
+        t: The sum of the bends in standard errors.
+        df: Their degrees of freedom.
+        p: Against that bend or, with more than three conditions, any one off the line.
+    """
+
+    areas: Floats
+    variances: Floats
+    used: Bools
+    largest: Floats
     t: Floats
-    t_df: Floats
-    #: Each participant's misfit and its degrees of freedom.
-    misfits: Floats
-    dfs: Ints
-    #: The sum of the participants' bends, each in their own order of conditions.
-    own_direction: Floats
+    df: Floats
+    p: Floats
 
-    def columns(self) -> dict[str, Floats | Ints]:
-        totals: dict[str, Floats | Ints] = {
-            "misfit": self.misfits.sum(axis=-1),
-            "misfit_df": self.dfs.sum(axis=-1),
-        }
-        return {"n": self.participants, "t": self.t, "df": self.t_df, **totals}
+    @property
+    def participants(self) -> Ints:
+        return np.asarray(self.used.sum(axis=-1))
 
-    def p(self, *, only_wider: bool = False) -> Floats:
-        """The p-value, against any bend or against intermediate conditions that are too wide."""
-        own = scipy.special.chdtrc(np.maximum(self.dfs.sum(axis=-1), 1), self.misfits.sum(axis=-1))
-        if only_wider:
-            shared = scipy.special.stdtr(self.t_df, -self.t)
-            own = np.where(self.own_direction > NEGLIGIBLE, own, 1)
-        else:
-            shared = 2 * scipy.special.stdtr(self.t_df, -np.abs(self.t))
-        return np.where(self.participants > 0, either(shared, own, OWN_SHARE), np.nan)
+    @property
+    def scaled(self) -> Floats:
+        """The bends in a unit that two kinds of points share: their sum's noise from trials."""
+        return _scaled(self.areas, self.variances)
 
     @property
     def deviance(self) -> Floats:
-        """Twice the log-likelihood gained by a shared bend, or by normally distributed ones."""
-        df = np.maximum(self.dfs.sum(axis=-1), 1)
-        excess = np.maximum(self.misfits.sum(axis=-1) / df, 1)
-        deviance: Floats = np.maximum(self.t**2, df * (excess - 1 - np.log(excess)))
+        """Twice the log-likelihood that normal bends gain from a mean other than 0."""
+        deviance: Floats = (self.df + 1) * np.log1p(self.t**2 / self.df)
         return deviance
 
-
-def either(first: Floats, second: Floats, second_share: float) -> Floats:
-    """One p-value from two, by Bonferroni's rule with unequal shares."""
-    p: Floats = np.minimum(np.minimum(first / (1 - second_share), second / second_share), 1)
-    return p
+    def columns(self) -> dict[str, Floats | Ints]:
+        return {"n": self.participants, "t": self.t, "df": self.df}
 
 
-def measure_bend(points: Points) -> Bend:
+def measure_bend(points: Points, positions: Floats, replication: Replication) -> Bend:
+    """`positions` are the conditions' places along the line, for each participant or for all."""
     conditions = (points.counts > 0).sum(axis=-1)
-    used = conditions >= 3
-    points = attrs.evolve(points, counts=points.counts * used[..., None])
-    # The shared line needs each condition's own covariance, or the order that it gives is biased.
-    shared = fit_line(average_points(points))
-    points = steadied(points)
-    own = fit_line(points)
-    areas, variances = signed_areas(points, shared.positions[:, None])
-    variance, df = variance_of_sum(areas, variances, points.counts, used)
-    own_areas, own_variances = signed_areas(points, own.positions)
-    return Bend(
-        participants=used.sum(axis=-1),
-        t=areas.sum(axis=-1) / np.sqrt(variance),
-        t_df=df,
-        misfits=own.misfit,
-        dfs=np.maximum(conditions - 2, 0),
-        own_direction=(own_areas / np.sqrt(own_variances + NEGLIGIBLE**2)).sum(axis=-1),
-    )
+    used, points = conditions >= 3, steadied(points)
+    weights = capped(points.counts) * used[..., None]
+    trend = _unit(centred(positions, weights), weights)
+
+    # An area grows as the cube of the effect, so the largest effects would swamp the scatter.
+    lever = weights * trend
+    effect = np.vecdot(lever, points.at[..., 0]) ** 2
+    noise = STEADY_EFFECT**2 * np.vecdot(lever**2, points.covariance[..., 0, 0])
+    scale = np.sqrt(effect + np.median(effect, axis=-1, keepdims=True) + noise + 1e-12)
+
+    def areas_of(contrasts: Floats) -> tuple[Floats, Floats]:
+        contrasts = centred(contrasts, weights)
+        contrasts = contrasts - trend * np.vecdot(contrasts * weights, trend)[..., None]
+        return signed_areas(points, lever / scale[..., None], weights * _unit(contrasts, weights))
+
+    areas, variances = areas_of(-(trend**2))
+    t, df = replication.t(areas, variances, used)
+    p, largest = two_sided(t, df), np.abs(_scaled(areas, variances).sum(axis=-1))
+    if (count := points.counts.shape[-1]) > 3:
+        # Two factors that act differently put conditions on both sides, with no overall bend.
+        least = np.ones(len(p))
+        for at, contrast in enumerate(np.eye(count)):
+            single, has = areas_of(contrast), used & (points.counts[..., at] > 0)
+            least = np.minimum(least, two_sided(*replication.t(*single, has)))
+            largest = np.maximum(largest, np.abs(_scaled(*single).sum(axis=-1)))
+        p = either(p, count * least, SINGLE_SHARE)
+    return Bend(areas, variances, used, largest, t, df, np.where(used.any(axis=-1), p, np.nan))
 
 
-def signed_areas(points: Points, positions: Floats) -> tuple[Floats, Floats]:
-    """Each participant's area of the bend, and its sampling variance.
+def capped(counts: Ints) -> Floats:
+    """The cells' weights. One participant with very many trials must not drown the others."""
+    trials = np.maximum(counts.sum(axis=-1), 1)
+    most = MOST_WEIGHT * np.median(trials, axis=-1, keepdims=True)
+    weights: Floats = counts * np.minimum(most / trials, 1)[..., None]
+    return weights
+
+
+def signed_areas(points: Points, trend: Floats, arch: Floats) -> tuple[Floats, Floats]:
+    """Each participant's area between two contrasts of their points, and its sampling variance.
 
     With three conditions it is the area of their triangle. It holds only products of different
     conditions' summaries, so on a line its mean is exactly 0, whatever the participant's weights,
-    effect and numbers of trials. The positions only decide which bend it is sensitive to.
+    effect and numbers of trials. The contrasts only decide which bend it is sensitive to.
     """
-    counts = points.counts
-
-    def unit(contrast: Floats) -> Floats:
-        length = np.sqrt(np.vecdot(contrast * counts, contrast))[..., None]
-        return contrast / np.where(length > 1e-12, length, np.inf)
-
-    trend = unit(centred(positions, counts))
-    arch = centred(-(trend**2), counts)
-    arch = unit(arch - trend * np.vecdot(arch * counts, trend)[..., None])
-    form = (counts * trend)[..., :, None] * (counts * arch)[..., None, :]
-    form = form - form.mT
-
-    gradient = (form @ points.at)[..., ::-1] * [1, -1]
+    along, across = (contrast[..., None, :] @ points.at for contrast in (trend, arch))
+    gradient = (trend[..., None] * across - arch[..., None] * along)[..., ::-1] * [1, -1]
     areas = np.vecdot(points.at[..., 0], gradient[..., 0])
-    slopes = np.einsum("...ci,...cij,...cj->...", gradient, points.covariance, gradient)
+    slopes = (gradient[..., None] * points.covariance * gradient[..., None, :]).sum((-3, -2, -1))
     # Noise times noise is counted twice in `slopes`, because the gradient is itself noisy.
-    first, second, both = (points.covariance[..., i, j] for i, j in ((0, 0), (1, 1), (0, 1)))
-    products = first[..., None] * second[..., None, :] - both[..., None] * both[..., None, :]
-    noise = (form**2 * products).sum(axis=(-2, -1))
+    products = np.stack([trend**2, arch**2, trend * arch], axis=-2)
+    moments = products @ points.covariance.reshape(*points.counts.shape, 4)
+    first, both, _, second = np.moveaxis(moments, -1, 0)
+    noise = np.vecdot(first * [1, 1, -2], second[..., [1, 0, 2]])
+    noise -= np.vecdot(both * [1, 1, -2], both[..., [1, 0, 2]])
     return areas, np.maximum(slopes - noise, noise)
 
 
-def variance_of_sum(
-    values: Floats, variances: Floats, counts: Ints, used: Bools
-) -> tuple[Floats, Floats]:
-    """The variance of a sum over participants, and its degrees of freedom.
+def _scaled(areas: Floats, variances: Floats) -> Floats:
+    scaled: Floats = areas / np.sqrt(variances.sum(axis=-1, keepdims=True) + 1e-12)
+    return scaled
 
-    Many participants show it by their scatter, which assumes nothing about their trials. With few,
-    or one, it rests on the `variances` worked out from the trials.
-    """
-    between_df = np.maximum(used.sum(axis=-1) - 1, 0)
-    scatter = (used * centred(values, used.astype(float)) ** 2).sum(axis=-1)
-    between = scatter * (between_df + 1) / np.maximum(between_df, 1)
-    share = between_df / (between_df + TRIAL_VARIANCE_WORTH)
-    variance = share * between + (1 - share) * (used * variances).sum(axis=-1)
-    smallest = np.where(counts > 0, counts, counts.max(axis=-1, keepdims=True)).min(axis=-1)
-    within_df = np.maximum((used * (smallest - 1)).sum(axis=-1), 1)
-    df = 1 / (share**2 / np.maximum(between_df, 1) + (1 - share) ** 2 / within_df)
-    return np.maximum(variance, 1e-300), df
+
+def _unit(contrast: Floats, weights: Floats) -> Floats:
+    length = np.sqrt(np.vecdot(contrast * weights, contrast))[..., None]
+    return contrast / np.where(length > 1e-9, length, np.inf)

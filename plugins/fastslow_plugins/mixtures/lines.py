@@ -18,8 +18,6 @@ class Line:
     positions: Floats
     #: The combination of a point's coordinates that best tells places on the line apart.
     gauge: Floats
-    #: The squared standardised distances from the line, summed.
-    misfit: Floats
 
 
 def pooled_covariance(points: Points) -> Floats:
@@ -39,22 +37,34 @@ def steadied(points: Points) -> Points:
     return attrs.evolve(points, covariance=covariance)
 
 
-def contrast_information(counts: Ints) -> Floats:
-    """The conditions x conditions information in each participant's trials, given their level."""
-    total = np.maximum(counts.sum(axis=-1), 1)[..., None, None]
-    rows = counts[..., :, None]
-    information: Floats = rows * np.eye(counts.shape[-1]) - rows * counts[..., None, :] / total
-    return information
-
-
 def average_points(points: Points) -> Points:
-    """One point a condition, from differences within participants, who may lack conditions."""
-    information = contrast_information(points.counts)
-    inverse = np.linalg.pinv(information.sum(axis=1), rcond=1e-10, hermitian=True)
-    counts = points.counts.sum(axis=1)
-    share = (points.counts / np.maximum(counts, 1)[:, None])[..., None, None]
-    covariance = (share**2 * points.covariance).sum(axis=1) + 1e-12 * np.eye(2)
-    return Points(inverse @ (information @ points.at).sum(axis=1), covariance, counts)
+    """One point a condition, from differences within participants, who may lack conditions.
+
+    Its covariance includes the participants' scatter beyond their trials' noise. Blocks cause
+    that, and tend to make a slower condition a wider one.
+    """
+    counts, totals = points.counts, points.counts.sum(axis=1)
+    shares = counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+    information = totals[..., None] * np.eye(counts.shape[-1]) - counts.mT @ shares
+    # Adding a constant makes the matrix invertible, and changes no contrast.
+    information += 1 + 1e-6 * np.eye(counts.shape[-1])
+    within = points.at - shares[..., None, :] @ points.at
+    at = np.linalg.solve(information, (counts[..., None] * within).sum(axis=1))
+
+    present = counts > 0
+    residuals = (within - at[:, None] + shares[..., None, :] @ at[:, None]) * present[..., None]
+    residuals = residuals.reshape(len(at), -1, 2)
+    df = np.maximum(present.sum(axis=-1) - 1, 0).sum(axis=-1) - (counts.shape[-1] - 1)
+    noise = (points.covariance * present[..., None, None]).sum(axis=(1, 2))
+    noise /= np.maximum(present.sum(axis=(1, 2)), 1)[:, None, None]
+    sizes, axes = np.linalg.eigh(
+        residuals.mT @ residuals / np.maximum(df, 1)[:, None, None] - noise
+    )
+    excess = (axes * np.maximum(sizes, 0)[:, None] @ axes.mT)[:, None, None]
+    weights = (counts / np.maximum(totals, 1)[:, None])[..., None, None] ** 2
+    return Points(
+        at, (weights * (points.covariance + excess)).sum(axis=1) + 1e-12 * np.eye(2), totals
+    )
 
 
 def fit_line(points: Points) -> Line:
@@ -84,7 +94,7 @@ def fit_line(points: Points) -> Line:
     slide = (points.covariance @ normal[..., None])[..., 0]
     feet = points.at - slide * distance / np.vecdot(slide, normal)[..., None]
     gauge = (direction @ whiten.mT @ whiten)[..., 0, :]
-    return Line(np.vecdot(feet, direction), gauge, misfits.min(axis=-1))
+    return Line(np.vecdot(feet, direction), gauge)
 
 
 def centred(values: Floats, weights: Floats | Ints) -> Floats:

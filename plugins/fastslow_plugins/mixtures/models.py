@@ -50,7 +50,7 @@ class TwoEnds(Model):
     def simulate(self, scenario: Scenario, rng: np.random.Generator, replicates: int = 1) -> Times:
         if not isinstance(scenario, ExperimentScenario):
             raise FastSlowError(f"The {self.name} model simulates only experiments.")
-        if scenario.family is None and self.family != "auto":
+        if scenario.family is None and not scenario.is_diffusion and self.family != "auto":
             scenario = attrs.evolve(scenario, family=self.family)
         return scenario.draw(rng, replicates, self.slowness)
 

@@ -1,4 +1,4 @@
-"""The likelihood ratio of a mixture against a shift."""
+"""The test of the mixture against its rival, the shift."""
 
 import attrs
 import numpy as np
@@ -8,31 +8,27 @@ from fastslow.base.arrays import Floats
 from fastslow.results.result import Evidence
 from fastslow.results.text import number_text, p_text
 from fastslow.specs.families import family_option
-from fastslow_plugins.mixtures.clock import too_coarse
 from fastslow_plugins.mixtures.estimator import MaximumLikelihood
-from fastslow_plugins.mixtures.line_departure import Bend, measure_bend
+from fastslow_plugins.mixtures.findings import Findings
+from fastslow_plugins.mixtures.methods import COLLINEARITY, FIELLER, REPLICATION, SHIFT, YANTIS
 from fastslow_plugins.mixtures.models import Mixture, Shift
-from fastslow_plugins.mixtures.summaries import quantile_points, rank_points
 from fastslow_plugins.mixtures.times import Times
-from fastslow_plugins.mixtures.times_test import TimesTest, too_few_conditions
-
-TOO_COARSE = "the times are rounded too coarsely to test a shift"
-METHODS = (
-    "A shift, in which intermediate conditions average the outer conditions' quantiles, puts "
-    "expected order statistics on a straight line. We tested this one-sidedly, against the wider "
-    "intermediate conditions of a mixture. The log-likelihood ratio is half the difference between "
-    "the deviances of the two lines, with the summaries taken to be normally distributed."
-)
+from fastslow_plugins.mixtures.times_test import TimesTest, require_three, too_few_conditions
+from fastslow_plugins.mixtures.wording import TOO_COARSE
 
 
 @attrs.frozen(kw_only=True)
 class ShiftRatio(TimesTest):
-    """A positive `log_ratio` favours the mixture. A small p is evidence against the shift."""
+    """A positive `log_ratio` favours the mixture. A small p is evidence against the shift.
+
+    Attributes:
+        family: A family of distributions, by name or spec file. The ratio is then that of the two
+            models' fits. The p-value never assumes one.
+    """
 
     name = "shift-ratio"
     title = "Likelihood ratio of mixture against shift"
 
-    #: With a family, the ratio is that of the two models' fits. The p-value never assumes one.
     family: str | None = attrs.field(default=None, converter=family_option)
 
     def rows(self, times: Times) -> pd.DataFrame:
@@ -43,7 +39,7 @@ class ShiftRatio(TimesTest):
         ratio, p = table["log_ratio"].iloc[0], table["p"].iloc[0]
         coarse = np.isnan(p) and table["n"].iloc[0]
         test = f"But {TOO_COARSE}." if coarse else f"Test of the shift: {p_text(p)}."
-        fitted = f" We then replaced it by that of maximum-likelihood fits ({self.family} family)."
+        fitted = f" We then replaced the ratio by that of fits of the {self.family} family."
         return Evidence(
             title=self.title,
             conclusion=(
@@ -53,36 +49,21 @@ class ShiftRatio(TimesTest):
             table=table,
             details={"Participants": participant_table(times, ratios)},
             notes=too_few_conditions(times),
-            methods=METHODS + (fitted if self.family else ""),
+            methods=f"{COLLINEARITY} {SHIFT} {REPLICATION}" + (fitted if self.family else ""),
+            references=(YANTIS, FIELLER),
         )
 
     def _measure(self, times: Times) -> tuple[pd.DataFrame, Floats]:
-        shift = measure_bend(quantile_points(times))
-        if self.family is None:
-            overall, each = log_ratios(measure_bend(rank_points(times)), shift)
-        else:
+        require_three(times, self.name)
+        findings = Findings(times)
+        overall, each = findings.log_ratio, findings.own_log_ratios
+        if self.family is not None:
             models = Mixture(family=self.family), Shift(family=self.family)
             mixed, shifted = (MaximumLikelihood().fit(model, times) for model in models)
             each = mixed.person_loglik - shifted.person_loglik
             overall = each.sum(axis=-1)
-        columns = {**shift.columns(), "log_ratio": overall, "p": p_shift(times, shift)}
+        columns = {**findings.shift.columns(), "log_ratio": overall, "p": findings.p_shift}
         return pd.DataFrame(columns), each
-
-
-def p_shift(times: Times, shift: Bend) -> Floats:
-    """NaN where the clock is too coarse."""
-    return np.where(too_coarse(times), np.nan, shift.p(only_wider=True))
-
-
-def log_ratios(mixture: Bend, shift: Bend) -> tuple[Floats, Floats]:
-    """The log-likelihood ratio overall, and for each participant.
-
-    Both lines are fitted to all conditions with the same number of parameters and no smoothing,
-    so neither model has a head start. The overall ratio pools the bends before squaring them,
-    which is why it is not the participants' sum.
-    """
-    each = np.where(shift.dfs > 0, (shift.misfits - mixture.misfits) / 2, np.nan)
-    return (shift.deviance - mixture.deviance) / 2, each
 
 
 def participant_table(times: Times, ratios: Floats) -> pd.DataFrame:

@@ -5,12 +5,13 @@ import numpy as np
 import scipy
 
 from fastslow.base.arrays import Floats, Ints
+from fastslow_plugins.mixtures.cells import Stack
 from fastslow_plugins.mixtures.times import Times
 
-#: The quantile summaries are the expected fastest time of this many trials...
-FASTEST_OF = 12
-#: ...and the expected third fastest of four, which slow outliers seldom reach.
-LATER = (3, 4)
+#: The quantile summaries are expected order statistics, as (rank, of how many trials). They stay
+#: clear of the tails, where real blocks differ most. Small cells take the second of each pair.
+EARLY = (2, 10), (1, 4)
+LATE = (4, 6), (3, 4)
 #: Rank scores lean towards fast times, where skewed distributions differ most sharply.
 TILT = 0.25
 
@@ -33,9 +34,45 @@ def rank_points(times: Times) -> Points:
     The mean of any score is linear in a mixture's weight, so mixtures lie on a line. Over a
     participant's trials, the scores are uncorrelated with mean 0 and variance 1.
     """
-    pooled = times.rt.reshape(*times.rt.shape[:2], -1)
+    at, covariance = times.cells.each(_rank_means)
+    return Points(at, covariance, times.counts)
+
+
+def accuracy_points(times: Times, ranks: Points) -> Points | None:
+    """The rank score of location against the error rate, where accuracy is given.
+
+    Both must be means over all trials, so an error whose time is left out scores 0.
+    """
+    if times.errors is None or times.sequence is None:
+        return None
+    dropped = 0 if times.sequence.errors_kept else 1
+    trials = np.maximum(times.counts + dropped * times.errors, 1)
+    rate, steadier = times.errors / trials, (times.errors + 0.5) / (trials + 1)
+    variance, location = steadier * (1 - steadier) / trials, ranks.at[..., 0]
+    share, slope = 1 - dropped * rate, -dropped * location
+    first = share**2 * ranks.covariance[..., 0, 0] + slope**2 * variance
+    covariance = np.stack([first, slope * variance, slope * variance, variance], axis=-1)
+    at = np.stack([share * location, rate], axis=-1)
+    return Points(at, covariance.reshape(*at.shape, 2), times.counts)
+
+
+def quantile_points(times: Times) -> Points:
+    """The expected values of two order statistics, as a location and a spread.
+
+    They are linear in the quantile function, so shifts lie on a line. Unlike sample quantiles,
+    they are estimated without bias from any number of trials, and rounding hardly moves them.
+    """
+    counts, (at, covariance) = times.counts, times.cells.each(_order_statistics)
+    # In units of their own spread, slow participants count no more than fast ones.
+    unit = np.vecdot(at[..., 1], counts) / np.maximum(counts.sum(axis=-1), 1)
+    unit = np.where(unit > 1e-9 * times.spread, unit, np.inf)[..., None, None]
+    return Points(at / unit, covariance / unit[..., None] ** 2, counts)
+
+
+def _rank_means(stack: Stack) -> tuple[Floats, Floats]:
+    pooled = stack.rt.reshape(len(stack.rt), -1)
     observed = ~np.isnan(pooled)
-    total = np.maximum(times.counts.sum(axis=-1, keepdims=True), 1)
+    total = np.maximum(stack.counts.sum(axis=-1, keepdims=True), 1)
 
     def standard(score: Floats, without: Floats | None = None) -> Floats:
         score = (score - score.sum(axis=-1, keepdims=True) / total) * observed
@@ -47,42 +84,36 @@ def rank_points(times: Times) -> Points:
     normal = scipy.special.ndtri(np.where(observed, (_mid_ranks(pooled) + 0.5) / total, 0.5))
     location = standard(-np.exp(-TILT * normal) * observed)
     scores = np.stack([location, standard(location**2, without=location)], axis=-2)
-    scores = scores.reshape(*scores.shape[:3], *times.rt.shape[2:]).swapaxes(2, 3)
-    mean, scatter = _mean_and_scatter(scores, times.counts)
-    pairs = np.maximum(times.counts * (times.counts - 1), 1)
-    return Points(mean, scatter / pairs[..., None, None], times.counts)
+    scores = scores.reshape(len(scores), 2, *stack.rt.shape[1:]).swapaxes(1, 2)
+    mean, scatter = _mean_and_scatter(scores, stack.counts)
+    pairs = np.maximum(stack.counts * (stack.counts - 1), 1)
+    return mean, scatter / pairs[..., None, None]
 
 
-def quantile_points(times: Times) -> Points:
-    """The expected values of two order statistics, as a location and a spread.
-
-    They are linear in the quantile function, so shifts lie on a line. Unlike sample quantiles,
-    they are estimated without bias from any number of trials, and rounding hardly moves them.
-    """
-    counts, slots = times.counts, times.rt.shape[-1] - 1
+def _order_statistics(stack: Stack) -> tuple[Floats, Floats]:
+    counts, slots = stack.counts, stack.rt.shape[-1] - 1
     fewest = np.where(counts > 0, counts, slots + 1).min(axis=-1, keepdims=True)
-    sample = np.broadcast_to(np.clip(fewest - 1, 1, FASTEST_OF), counts.shape)
-    # The weights are those of a cell less one trial, which gives the jackknife directly.
-    keys = np.maximum(counts - 1, 0) * (FASTEST_OF + 1) + sample
+    keys = 2 * np.maximum(counts - 1, 0) + (fewest <= EARLY[0][1])
     kinds, kind = np.unique(keys, return_inverse=True)
-    size, sample = np.divmod(kinds, FASTEST_OF + 1)
-    early = _order_weights(1, sample, size, slots)
-    late = _order_weights(LATER[0], np.minimum(LATER[1], size), size, slots)
-    weights = np.stack([(early + late) / 2, late - early], axis=-2)[kind.reshape(counts.shape)]
+    size, small = np.divmod(kinds, 2)
+    chosen = np.array([EARLY, LATE])[:, small]
+    early, late = (order_weights(each[:, 0], each[:, 1], size, slots) for each in chosen)
+    weights = np.stack([(early + late) / 2, late - early], axis=-2)
+    return jackknifed(stack, weights[kind.reshape(counts.shape)])
 
-    rt = np.nan_to_num(times.rt - times.limits[0][..., None, None])[..., None, :]
+
+def jackknifed(stack: Stack, weights: Floats) -> tuple[Floats, Floats]:
+    """Weighted sums of each cell's sorted times, past the participant's fastest, and their
+    covariance. The weights are those of a cell less one trial: (..., sums, trials - 1)."""
+    counts, fastest = stack.counts, np.fmin.reduce(stack.rt[..., 0], axis=-1)[:, None, None]
+    rt = np.fmax(stack.rt - fastest, 0)[..., None, :]  # The padding becomes 0.
     # Leaving out the next trial instead of this one swaps the two at one position.
-    changes = np.zeros((*counts.shape, 2, slots + 1))
+    changes = np.zeros((*weights.shape[:-1], rt.shape[-1]))
     np.cumsum(weights * -np.diff(rt), axis=-1, out=changes[..., 1:])
-    changes *= np.arange(slots + 1) < counts[..., None, None]
+    changes *= np.arange(rt.shape[-1]) < counts[..., None, None]
     change, scatter = _mean_and_scatter(changes, counts)
     at = np.vecdot(weights, rt[..., 1:]) + change
-    covariance = scatter * ((counts - 1) / np.maximum(counts, 1))[..., None, None]
-
-    # In units of their own spread, slow participants count no more than fast ones.
-    unit = np.vecdot(at[..., 1], counts) / np.maximum(counts.sum(axis=-1), 1)
-    unit = np.where(unit > 1e-9 * times.spread, unit, np.inf)[..., None, None]
-    return Points(at / unit, covariance / unit[..., None] ** 2, counts)
+    return at, scatter * ((counts - 1) / np.maximum(counts, 1))[..., None, None]
 
 
 def _mid_ranks(values: Floats) -> Floats:
@@ -97,9 +128,9 @@ def _mid_ranks(values: Floats) -> Floats:
     return ranks
 
 
-def _order_weights(rank: int, sample: Ints, size: Ints, slots: int) -> Floats:
+def order_weights(rank: Ints, sample: Ints, size: Ints, slots: int) -> Floats:
     """The chance that each of `size` sorted times has this rank in a random `sample` of them."""
-    below, sample, size = np.arange(slots), sample[:, None], size[:, None]
+    below, rank, sample, size = np.arange(slots), rank[:, None], sample[:, None], size[:, None]
     choose = scipy.special.comb
     ways = choose(below, rank - 1) * choose(size - 1 - below, sample - rank)
     weights: Floats = ways / np.maximum(choose(size, sample), 1)
@@ -107,7 +138,7 @@ def _order_weights(rank: int, sample: Ints, size: Ints, slots: int) -> Floats:
 
 
 def _mean_and_scatter(values: Floats, counts: Ints) -> tuple[Floats, Floats]:
-    """Means and sums of cross-products about them, of (..., 2, trials) values padded with 0."""
+    """Means and sums of cross-products about them, of (..., sums, trials) values padded with 0."""
     total = values.sum(axis=-1)
     mean = total / np.maximum(counts, 1)[..., None]
     products = np.vecdot(values[..., :, None, :], values[..., None, :, :])

@@ -16,44 +16,44 @@ from fastslow.data.batch import Data
 from fastslow.data.labels import numbered
 from fastslow.data.ledger import Ledger
 from fastslow.data.trials import Trials
-from fastslow.results.text import listing
+from fastslow_plugins.mixtures.cells import Cells, Stack, as_cells
+from fastslow_plugins.mixtures.preparing import FEWEST_TRIALS, TWO_NEEDED, binned, prepare
+from fastslow_plugins.mixtures.sequence import TrialSequence
 
-#: The fewest trials from which a condition's shape, and its sampling error, can be estimated.
-FEWEST_TRIALS = 5
-MOST_CONDITIONS = 40
 #: Times in one task: enough to keep NumPy busy, few enough to stay in the cache.
 CHUNK_TIMES = 250_000
-THREE_NEEDED = (
-    "At least three are needed: any two distributions are mixtures of each other's parts, and "
-    "their densities always cross, so only a third can show whether they share a fixed point."
-)
-
-
-def _sorted_cells(rt: ArrayLike) -> Floats:
-    times = np.asarray(rt, dtype=float)
-    if times.ndim != 4 or not times.size:
-        raise DataError("Times need the shape (data sets, participants, conditions, trials).")
-    if times.shape[2] < 3:
-        raise DataError(f"There are {times.shape[2]} conditions. {THREE_NEEDED}")
-    return np.sort(times, axis=-1)
+#: A typical time above this is in milliseconds.
+MOST_SECONDS = 100
 
 
 @attrs.frozen(eq=False, repr=False)
 class Times(Data):
     """A batch of experiments.
 
-    `rt` has the shape (data sets, participants, conditions, trials). A cell, which is one
-    participant's times in one condition, is kept in ascending order and padded with NaN.
+    `Times(rt)` takes an array of (data sets, participants, conditions, trials), padded with NaN.
+    A cell is one participant's times in one condition.
+
+    Attributes:
+        cells: The times that are analysed, sorted within each cell.
+        persons: The participants' labels.
+        conditions: The conditions' labels.
+        groups: Each participant's group, in a design that has groups.
+        ledger: The account of the trials.
+        sequence: The trials with their order and accuracy, unless they came as an array.
     """
 
-    rt: Floats = attrs.field(converter=_sorted_cells)
-    persons: pd.Index = attrs.Factory(lambda self: numbered(self.rt.shape[1]), takes_self=True)
-    conditions: pd.Index = attrs.Factory(lambda self: numbered(self.rt.shape[2]), takes_self=True)
-    #: Each participant's group, in a design that has groups.
+    cells: Cells = attrs.field(alias="rt", converter=as_cells)
+    persons: pd.Index = attrs.Factory(lambda self: numbered(self.counts.shape[1]), takes_self=True)
+    conditions: pd.Index = attrs.Factory(
+        lambda self: numbered(self.counts.shape[2]), takes_self=True
+    )
     groups: pd.Categorical[Any] | None = None
     ledger: Ledger = attrs.Factory(lambda self: Ledger(int(self.counts.sum())), takes_self=True)
+    sequence: TrialSequence | None = None
 
     def __attrs_post_init__(self) -> None:
+        if self.counts.shape[2] < 2:
+            raise DataError(f"There is one condition. {TWO_NEEDED}")
         if ((self.counts > 0) & (self.counts < FEWEST_TRIALS)).any():
             raise DataError(f"A cell needs at least {FEWEST_TRIALS} trials, or none.")
         fastest, slowest = self.limits
@@ -66,159 +66,126 @@ class Times(Data):
         trials: Trials,
         errors: Literal["drop", "keep"] = "drop",
         min_trials: int = FEWEST_TRIALS,
+        bins: int | None = None,
     ) -> Times:
-        """The times of an experiment.
+        """Sort trials into participants and conditions.
 
         Args:
-            errors: What becomes of an experiment's error trials.
+            errors: What becomes of the times of errors. Error rates are evidence either way.
             min_trials: The fewest trials in a usable condition.
+            bins: Cut a numeric condition into this many bins, with equal shares of each
+                participant's trials.
         """
         check_choice("errors", errors, ("drop", "keep"))
         check_count("min_trials", min_trials, FEWEST_TRIALS)
         trials.require("condition", purpose="A mixture analysis")
-        _check_conditions(trials)
-        if errors == "drop" and trials.has("correct"):
-            trials = trials.without(trials.frame["correct"].to_numpy() == 0, "error trials")
-        trials = _without_small_cells(trials, min_trials)
-        person, persons = _in_use(trials, "person")
-        condition, conditions = _in_use(trials, "condition")
-        cell = person * len(conditions) + condition
-        counts = np.bincount(cell, minlength=len(persons) * len(conditions))
-        rt = np.full((len(counts), counts.max()), np.nan)
-        rt[np.arange(counts.max()) < counts[:, None]] = trials.rt[np.argsort(cell, kind="stable")]
-        rt = rt.reshape(1, len(persons), len(conditions), -1)
-        return cls(rt, persons, conditions, _groups(trials, person, persons), trials.ledger)
+        if bins is not None:
+            trials = binned(trials, bins)
+        found = prepare(trials, errors == "keep", min_trials)
+        sequence, shape = found.sequence, (1, len(found.persons), len(found.conditions))
+        analysed = sequence.analysed
+        cells = Cells.gather(sequence.rt[analysed], sequence.cell[analysed], shape)
+        return cls(cells, found.persons, found.conditions, found.groups, found.ledger, sequence)
 
     @property
     def datasets(self) -> int:
-        return len(self.rt)
+        return len(self.counts)
 
-    @functools.cached_property
+    @property
     def counts(self) -> Ints:
         """The trials in each cell."""
-        counts = np.full(self.rt.shape[:3], self.rt.shape[3])
-        padded = np.isnan(self.rt[..., -1])
-        counts[padded] -= np.isnan(self.rt[padded]).sum(axis=-1)
-        return counts
+        return self.cells.counts
 
-    def quantile(self, share: float) -> Floats:
-        """A quantile of each cell, NaN where it is empty."""
-        position = share * np.maximum(self.counts - 1, 0)[..., None]
-        below = np.take_along_axis(self.rt, np.floor(position).astype(int), axis=-1)
-        above = np.take_along_axis(self.rt, np.ceil(position).astype(int), axis=-1)
-        quantile: Floats = (below + position % 1 * (above - below))[..., 0]
-        return quantile
+    @property
+    def rt(self) -> Floats:
+        """Data sets x participants x conditions x trials, ascending and padded with NaN."""
+        return self.cells.padded()
+
+    @functools.cached_property
+    def errors(self) -> Ints | None:
+        """The errors in each cell, where accuracy is given."""
+        if self.sequence is None or self.sequence.wrong is None:
+            return None
+        errors = np.bincount(self.sequence.cell[self.sequence.wrong], minlength=self.counts.size)
+        return errors.reshape(self.counts.shape) * (self.counts > 0)
+
+    def quantile(self, share: ArrayLike) -> Floats:
+        """A quantile of each cell, NaN where it is empty. Several shares add a last axis."""
+        quantiles: Floats = self.cells.each(lambda stack: [stack.quantiles(share)])[0]
+        return quantiles if np.ndim(share) else quantiles[..., 0]
 
     @functools.cached_property
     def limits(self) -> tuple[Floats, Floats]:
         """Each participant's fastest and slowest time."""
-        last = np.take_along_axis(self.rt, self.counts[..., None] - 1, axis=-1)
-        return np.fmin.reduce(self.rt[..., 0], axis=-1), np.fmax.reduce(last[..., 0], axis=-1)
+
+        def limits(stack: Stack) -> tuple[Floats, Floats]:
+            last = np.take_along_axis(stack.rt, stack.counts[..., None] - 1, axis=-1)
+            return np.fmin.reduce(stack.rt[..., 0], axis=-1), np.fmax.reduce(last[..., 0], axis=-1)
+
+        fastest, slowest = self.cells.each(limits)
+        return fastest, slowest
+
+    @functools.cached_property
+    def quartiles(self) -> tuple[Floats, Floats]:
+        return self.quantile(0.25), self.quantile(0.75)
 
     @functools.cached_property
     def spread(self) -> Floats:
         """Each participant's standard deviation within conditions, from the quartiles."""
-        quartiles = np.nansum((self.quantile(0.75) - self.quantile(0.25)) * self.counts, axis=-1)
-        spread = quartiles / np.maximum(self.counts.sum(axis=-1), 1) / 1.349
+        lower, upper = self.quartiles
+        total = np.nansum((upper - lower) * self.counts, axis=-1)
+        spread = total / np.maximum(self.counts.sum(axis=-1), 1) / 1.349
         fastest, slowest = self.limits
         # On a very coarse clock the quartiles can be equal.
         return np.where(spread > 0, spread, (slowest - fastest) / 4)
 
+    @property
+    def unit(self) -> str:
+        """Seconds or milliseconds, judged by the size of the times."""
+        return "ms" if np.nanmedian(self.quartiles[1]) > MOST_SECONDS else "s"
+
     def select(self, datasets: slice) -> Times:
-        """Some of the data sets. They share this batch's memory."""
-        part = object.__new__(Times)  # The converter would copy and sort them again.
-        for field in attrs.fields(Times):
-            object.__setattr__(part, field.name, getattr(self, field.name))
-        object.__setattr__(part, "rt", self.rt[datasets])
-        return part
+        """A run of the data sets."""
+        start, stop, _ = datasets.indices(self.datasets)
+        size = self.counts[0].size
+        sequence = self.sequence and self.sequence.select(start * size, stop * size)
+        return attrs.evolve(self, rt=self.cells.select(start, stop), sequence=sequence)
 
     def map_chunks[Value](self, function: Callable[[Times], Value]) -> list[Value]:
         """The function of each run of data sets, in order, on every core."""
-        size = max(1, CHUNK_TIMES // self.rt[0].size)
+        size = max(1, CHUNK_TIMES // int(self.counts[0].sum()))
         if size >= self.datasets:
             return [function(self)]
-        starts = range(0, self.datasets, size)
-        return parallel_map(function, [self.select(slice(at, at + size)) for at in starts])
+        runs = [slice(at, at + size) for at in range(0, self.datasets, size)]
+        return parallel_map(lambda run: function(self.select(run)), runs)
 
     def to_frame(self) -> pd.DataFrame:
-        observed = ~np.isnan(self.rt)
-        dataset, person, condition, _ = np.nonzero(observed)
+        """Each participant's trials in their order, with the errors. Without an order, sorted."""
+        rt, cell = (
+            self.cells.flat() if not self.sequence else (self.sequence.rt, self.sequence.cell)
+        )
+        turn = self.sequence.turn if self.sequence else None
+        keys = [cell] if turn is None else [turn, cell // len(self.conditions)]
+        order = np.lexsort(keys)
+        dataset, person, condition = np.unravel_index(cell[order], self.counts.shape)
         columns: dict[str, Any] = {"replicate": dataset + 1} if self.datasets > 1 else {}
         columns["person"] = pd.Categorical.from_codes(person, self.persons)
         if self.groups is not None:
             columns["group"] = self.groups[person]
         columns["condition"] = pd.Categorical.from_codes(condition, self.conditions)
-        return pd.DataFrame({**columns, "rt": self.rt[observed]})
+        columns["rt"] = rt[order]
+        if self.sequence and self.sequence.wrong is not None:
+            columns["correct"] = (~self.sequence.wrong[order]).astype(np.int8)
+        return pd.DataFrame(columns)
+
+    def to_trials(self) -> Trials:
+        """The trials of one data set before any were left out, to be prepared in another way."""
+        if self.sequence and self.sequence.source is not None:
+            return self.sequence.source
+        frame = self.to_frame()
+        return Trials(frame, attrs.evolve(self.ledger, read=len(frame), left_out={}))
 
     def __repr__(self) -> str:
         batch = f"{self.datasets:,} data sets of " if self.datasets > 1 else ""
         sizes = f"{len(self.persons):,} participants in {len(self.conditions)} conditions"
         return f"Times of {batch}{sizes}. {self.ledger}"
-
-
-def _in_use(trials: Trials, column: str) -> tuple[Ints, pd.Index]:
-    """Each row's position among the labels that still have rows, and those labels."""
-    codes, labels = trials.codes(column), trials.labels(column)
-    used = np.bincount(codes, minlength=len(labels)) > 0
-    return (np.cumsum(used) - 1)[codes], labels[used]
-
-
-def _check_conditions(trials: Trials) -> None:
-    _, conditions = _in_use(trials, "condition")
-    if len(conditions) < 3:
-        found = "one condition" if len(conditions) == 1 else f"{len(conditions)} conditions"
-        raise DataError(f"The data have {found} ({listing(conditions)}). {THREE_NEEDED}")
-    if len(conditions) > MOST_CONDITIONS:
-        raise DataError(
-            f"The condition column has {len(conditions):,} values, past the limit of "
-            f"{MOST_CONDITIONS}. Name the right column with condition= (--condition)."
-        )
-
-
-def _without_small_cells(trials: Trials, least: int) -> Trials:
-    """The cells with enough trials, of participants who have conditions to compare."""
-    person, condition = trials.codes("person").astype(int), trials.codes("condition")
-    persons, conditions = trials.labels("person"), trials.labels("condition")
-    counts = np.bincount(
-        person * len(conditions) + condition, minlength=len(persons) * len(conditions)
-    ).reshape(len(persons), -1)
-    enough = counts >= least
-    fastest, slowest = np.full(len(persons), np.inf), np.full(len(persons), -np.inf)
-    kept = enough[person, condition]
-    np.minimum.at(fastest, person[kept], trials.rt[kept])
-    np.maximum.at(slowest, person[kept], trials.rt[kept])
-    varies = fastest < slowest
-    if not (enough.sum(axis=1) >= 3).any():
-        raise DataError(
-            f"No participant has {least} or more usable trials in each of three conditions. "
-            f"{THREE_NEEDED} The conditions must vary within participants. {trials.ledger}"
-        )
-    if not (varies & (enough.sum(axis=1) >= 3)).any():
-        raise DataError("The response times do not vary. Name the right column with rt= (--rt).")
-    trials = trials.without(~kept, f"in a participant's condition with under {least} trials")
-    usable = varies & (enough.sum(axis=1) >= 2)
-    reason = "of participants with one condition or with constant times"
-    trials = trials.without(~usable[trials.codes("person")], reason)
-    lost = {
-        "Participants": persons[~usable & counts.any(axis=1)],
-        "Conditions": conditions[~enough[usable].any(axis=0) & counts.any(axis=0)],
-    }
-    for kind, labels in lost.items():
-        if len(labels):
-            note = f"{kind} left out for lack of usable trials: {listing(labels)}."
-            trials = attrs.evolve(trials, ledger=trials.ledger.noting(note))
-    return trials
-
-
-def _groups(trials: Trials, person: Ints, persons: pd.Index) -> pd.Categorical | None:
-    if not trials.has("group"):
-        return None
-    group, groups = _in_use(trials, "group")
-    of_person = np.zeros(len(persons), dtype=int)
-    of_person[person] = group
-    if (moved := of_person[person] != group).any():
-        raise DataError(
-            f"Participant {persons[person[moved][0]]!r} is in more than one group. A group is a "
-            "between-participant factor: give each participant one group and a label of their own."
-        )
-    return pd.Categorical.from_codes(of_person, groups)

@@ -44,6 +44,14 @@ class TimesTest(Test):
         return attrs.evolve(evidence, options=attrs.asdict(self), ledger=data.ledger)
 
 
+def require_three(times: Times, test: str) -> None:
+    if len(times.conditions) < 3:
+        raise DataError(
+            f"The {test} test needs three conditions: any two distributions are mixtures of each "
+            "other's parts. For two, use mixture or the mixture-verdict test."
+        )
+
+
 def too_few_conditions(times: Times) -> tuple[str, ...]:
     """A note that names the participants whose conditions cannot show a bend."""
     persons = times.persons[(times.counts[0] > 0).sum(axis=-1) < 3]

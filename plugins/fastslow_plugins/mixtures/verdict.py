@@ -1,4 +1,4 @@
-"""The verdict: mixture, not mixture or inconclusive."""
+"""The verdict: mixture, near mixture, not mixture or inconclusive."""
 
 from typing import Any
 
@@ -7,128 +7,157 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from fastslow.base.arrays import Floats
+from fastslow.base.arrays import Bools, Floats
 from fastslow.base.errors import check_between
-from fastslow.results.result import Evidence
-from fastslow.results.text import listing, number_text, p_text
-from fastslow_plugins.mixtures import collinearity, shift_ratio
-from fastslow_plugins.mixtures.line_departure import either, measure_bend
-from fastslow_plugins.mixtures.lines import contrast_information
-from fastslow_plugins.mixtures.summaries import Points, quantile_points, rank_points
+from fastslow.base.options import Label, Level, Several
+from fastslow.results.text import listing
+from fastslow_plugins.mixtures import methods, wording
+from fastslow_plugins.mixtures.collinearity import relative_weights
+from fastslow_plugins.mixtures.decision import VERDICTS, Decisions, decide, decide_two
+from fastslow_plugins.mixtures.findings import Findings
+from fastslow_plugins.mixtures.pure import pure_conditions, pure_option
+from fastslow_plugins.mixtures.replication import ENOUGH
+from fastslow_plugins.mixtures.shift_ratio import participant_table
 from fastslow_plugins.mixtures.times import Times
 from fastslow_plugins.mixtures.times_test import TimesTest, too_few_conditions
-
-VERDICTS = ("mixture", "not mixture", "inconclusive")
+from fastslow_plugins.mixtures.two_conditions import SAMPLE, SHAPE, PartialEffect
+from fastslow_plugins.mixtures.verdict_result import VerdictEvidence
 
 
 @attrs.frozen(kw_only=True)
 class Verdict(TimesTest):
-    """`p` is below `alpha` exactly when the verdict is "mixture"."""
+    """`p` is below `alpha` exactly when the verdict is "mixture" or "near mixture".
+
+    Attributes:
+        alpha: The significance level.
+        pure: One or two conditions that use a single strategy. Of two conditions, the control.
+    """
 
     name = "mixture-verdict"
     title = "Do the conditions mix two strategies?"
 
-    alpha: float = 0.05
+    alpha: Level = 0.05
+    pure: Several[Label] | None = attrs.field(default=None, converter=pure_option)
 
     def __attrs_post_init__(self) -> None:
         check_between("alpha", self.alpha, 0, 1)
 
     def rows(self, times: Times) -> pd.DataFrame:
-        return self._judge(times, rank_points(times))[0]
+        if len(times.conditions) > 2:
+            return _table(decide(Findings(times), self.alpha))
+        singles = (Findings(times.select(slice(at, at + 1))) for at in range(times.datasets))
+        rows = [decide_two(one, self._effect(one), self.alpha) for one in singles]
+        return _table({name: np.concat([row[name] for row in rows]) for name in rows[0]})
 
     def summarise(self, table: pd.DataFrame) -> str:
         shares = [f"{name} {(table['verdict'] == name).mean():.1%}" for name in VERDICTS]
         return f"Verdicts on {len(table):,} data sets: {listing(shares)}."
 
-    def explain(self, times: Times) -> Evidence:
-        ranks = rank_points(times)
-        table, ratios = self._judge(times, ranks)
-        return Evidence(
-            title=self.title,
-            conclusion=self._reason(table.iloc[0]),
-            table=table,
-            details={
-                "Relative weights": collinearity.relative_weights(times, ranks, self.alpha),
-                "Participants": shift_ratio.participant_table(times, ratios),
+    def explain(self, times: Times) -> VerdictEvidence:
+        findings = Findings(times)
+        explain = self._explain_many if len(times.conditions) > 2 else self._explain_two
+        fields = explain(findings)
+        fields["notes"] += _notes_on_order(findings)
+        return VerdictEvidence(
+            title=self.title, quantiles=_average_quantiles(times), unit=times.unit, **fields
+        )
+
+    def _explain_many(self, findings: Findings) -> dict[str, Any]:
+        times, decisions = findings.times, decide(findings, self.alpha)
+        row = {"p_times": findings.mixture.p[0], **{k: v[0] for k, v in decisions.items()}}
+        pure = pure_conditions(times, self.pure)
+        ends = pure if len(pure) == 2 else []
+        bends = {"shift": findings.shift, "mixture": findings.mixture}
+        if findings.accuracy and not np.isnan(row["p_accuracy"]):
+            bends["accuracy"] = findings.accuracy
+        rule = methods.RULE.format(alpha=self.alpha)
+        return {
+            "conclusion": wording.conclusion(row, self.alpha),
+            "paragraph": wording.paragraph(row, findings, self.alpha),
+            "table": _table(decisions),
+            "details": {
+                "Weights" if ends else "Relative weights": relative_weights(
+                    findings, self.alpha, ends
+                ),
+                "Participants": participant_table(times, findings.own_log_ratios),
             },
-            notes=too_few_conditions(times),
-            methods=(
-                f"{collinearity.METHODS} {shift_ratio.METHODS} We called the data a mixture if, "
-                f"at the {self.alpha:g} level, the conditions' rank scores differed, the mixture "
-                "was not rejected and the shift was, and the likelihood ratio favoured the mixture."
-            ),
-        )
-
-    def _judge(self, times: Times, ranks: Points) -> tuple[pd.DataFrame, Floats]:
-        mixture, shift = measure_bend(ranks), measure_bend(quantile_points(times))
-        log_ratio, each = shift_ratio.log_ratios(mixture, shift)
-        p_same, p_mixture = p_no_effect(ranks), mixture.p()
-        p_shift = shift_ratio.p_shift(times, shift)
-        possible = (p_mixture >= self.alpha) & (log_ratio > 0) & ~np.isnan(p_shift)
-        p = np.where(possible, np.maximum(p_same, p_shift), 1)
-        verdict = np.select([p < self.alpha, p_mixture < self.alpha], VERDICTS[:2], VERDICTS[2])
-        columns = {
-            "verdict": verdict,
-            "n": mixture.participants,
-            "log_ratio": log_ratio,
-            "p_no_effect": p_same,
-            "p_mixture": p_mixture,
-            "p_shift": p_shift,
-            "p": p,
+            "bends": {
+                name: self._bends(bend.areas[0], bend.used[0], bend.t[0], bend.df[0])
+                for name, bend in bends.items()
+            },
+            "notes": too_few_conditions(times),
+            "methods": f"{methods.COLLINEARITY} {methods.SHIFT} {methods.REPLICATION} {rule}",
+            "references": (methods.YANTIS, methods.FIELLER),
         }
-        return pd.DataFrame(columns), each
 
-    def _reason(self, row: Any) -> str:
-        same, mixture, shift = map(p_text, row[["p_no_effect", "p_mixture", "p_shift"]])
-        if row["verdict"] == "mixture":
-            return (
-                f"Mixture. The conditions differ ({same}), a mixture of two distributions fits "
-                f"them ({mixture}), and a gradual shift of one distribution does not ({shift})."
-            )
-        if row["verdict"] == "not mixture":
-            other = (
-                f"A gradual shift of one distribution does not fit either ({shift})."
-                if row["p_shift"] < self.alpha
-                else f"They are no more like a mixture than a gradual shift would be ({shift})."
-            )
-            other = "" if np.isnan(row["p_shift"]) else f" {other}"
-            return (
-                "Not mixture. The conditions are not mixtures of the same two distributions "
-                f"({mixture}).{other}"
-            )
-        if not row["n"]:
-            return "Inconclusive. No participant has three conditions."
-        if row["p_no_effect"] >= self.alpha:
-            return (
-                f"Inconclusive. The conditions do not clearly differ ({same}), and conditions "
-                "that are alike cannot show whether they are mixtures."
-            )
-        if np.isnan(row["p_shift"]):
-            return (
-                f"Inconclusive. The conditions differ ({same}) and a mixture fits them "
-                f"({mixture}), but {shift_ratio.TOO_COARSE}."
-            )
-        rival = "is not ruled out" if row["p_shift"] >= self.alpha else "is at least as likely"
+    def _explain_two(self, findings: Findings) -> dict[str, Any]:
+        times, effect = findings.times, self._effect(findings)
+        decisions = decide_two(findings, effect, self.alpha)
+        row = {name: column[0] for name, column in decisions.items()}
+        weights, bends, delay = np.zeros((2, 3)), {}, np.nan
+        weights[effect.order[1]] = np.nan
+        if row["n"]:
+            weights[effect.order[1]], (delay, _, _) = effect.estimates(self.alpha)
+            stretches = effect.stretches[0][0, effect.affected_end]
+            bends = {"spread": self._bends(stretches, effect.used[0], *effect.levels_off)}
+        columns = dict(zip(("weight", "low", "high"), weights.T, strict=True))
+        small = times.persons[~effect.used[0]]
+        note = f"These participants have {SAMPLE} trials or fewer in a condition, too few to count"
+        return {
+            "conclusion": wording.conclusion_of_two(row, effect, self.alpha),
+            "paragraph": wording.paragraph_of_two(row, effect, self.alpha),
+            "table": _table(decisions),
+            "details": {
+                "Weights": pd.DataFrame({"condition": times.conditions, **columns}),
+                "Participants": participant_table(times, np.full(effect.used.shape, np.nan)),
+            },
+            "bends": bends,
+            "delay": float(delay),
+            "notes": (
+                f"Condition {times.conditions[effect.order[0]]} is taken to be the control, with "
+                "no affected trials, and the effect to be about equally large wherever it falls. "
+                "Name the control with pure= (--pure).",
+                *([f"{note}: {listing(small)}."] if len(small) else []),
+            ),
+            "methods": f"{methods.TWO_CONDITIONS.format(alpha=self.alpha)} {methods.REPLICATION}",
+            "references": (methods.MILLER,),
+        }
+
+    def _effect(self, findings: Findings) -> PartialEffect:
+        pure = pure_conditions(findings.times, self.pure)
+        return PartialEffect(findings.times, findings.replication, pure[0] if pure else None)
+
+    def _bends(self, values: Floats, used: Bools, t: float, df: float) -> dict[str, Any]:
+        """The participants' values in standard errors of their mean, for the figure."""
+        scale = t / values[used].mean() if values[used].sum() else 0
+        margin = -scipy.special.stdtrit(df, self.alpha / 2)
+        return {"participants": scale * values[used], "t": float(t), "margin": float(margin)}
+
+
+def _table(decisions: Decisions) -> pd.DataFrame:
+    return pd.DataFrame({name: column for name, column in decisions.items() if name != "reason"})
+
+
+def _average_quantiles(times: Times) -> pd.DataFrame:
+    """Over the participants who have every condition, if any do."""
+    quantiles, present = np.nan_to_num(times.quantile(SHAPE)[0]), times.counts[0] > 0
+    if present.all(axis=-1).any():
+        present &= present.all(axis=-1, keepdims=True)
+    average = (quantiles * present[..., None]).sum(axis=0).T / present.sum(axis=0)
+    return pd.DataFrame(average, pd.Index(SHAPE, name="share"), times.conditions)
+
+
+def _notes_on_order(findings: Findings) -> tuple[str, ...]:
+    if len(findings.times.persons) >= ENOUGH:
+        return ()
+    if not findings.session.ordered.any():
         return (
-            f"Inconclusive. The conditions differ ({same}) and a mixture fits them ({mixture}), "
-            f"but a gradual shift of one distribution {rival} ({shift}; log-likelihood ratio "
-            f"{number_text(row['log_ratio'])}). Telling them apart takes more data, a larger "
-            "effect, or a condition midway between the others."
+            "The trials have no order, or are sorted by their time. With so few participants, "
+            "they are then taken to be independent.",
         )
-
-
-def p_no_effect(ranks: Points) -> Floats:
-    """Do the conditions differ, in a way that participants share or in ways of their own?
-
-    Both are Kruskal-Wallis tests on the two rank scores, whose variances are known to be 1.
-    """
-    totals = ranks.at * ranks.counts[..., None]
-    trials = ranks.counts.sum(axis=-1)
-    finite = np.maximum(trials - 1, 1) / np.maximum(trials, 1)
-    information = (contrast_information(ranks.counts) / finite[..., None, None]).sum(axis=1)
-    inverse = np.linalg.pinv(information, rcond=1e-10, hermitian=True)
-    shared = (totals.sum(axis=1) * (inverse @ totals.sum(axis=1))).sum(axis=(-2, -1))
-    own = np.vecdot((totals * ranks.at).sum(axis=(-2, -1)), finite)
-    own_df = 2 * np.maximum((ranks.counts > 0).sum(axis=-1) - 1, 0).sum(axis=-1)
-    shared_df = 2 * (ranks.counts.shape[-1] - 1)
-    return either(scipy.special.chdtrc(shared_df, shared), scipy.special.chdtrc(own_df, own), 0.5)
+    if findings.session.blocks[0] > 0.5:
+        return (
+            "The conditions came in blocks. With so few participants, differences between blocks "
+            "can be allowed for only as far as drift within the blocks shows them.",
+        )
+    return ()

@@ -23,13 +23,14 @@ def test_the_result_holds_the_verdict_and_the_published_analysis(draw):
     assert list(result.anova) == ["f", "df1", "df2", "epsilon", "p", "p_uncorrected", "bf10"]
     assert result.anova["df2"].tolist() == [36, 18, 36]
     assert result.seed == 0
-    assert [len(result.plot(name).axes) for name in result.figures()] == [3, 3]
+    assert list(result.figures()) == ["densities", "evidence", "predictions", "sweep"]
+    assert result.mixing["low"].item() > 0.5
 
 
 @pytest.mark.parametrize(
     ("model", "effect", "reason"),
     [
-        ("shift", 200, "Not mixture."),
+        ("shift", 200, "Not mixture:"),
         ("shift", 0, "do not clearly differ"),
         ("mixture", 25, "not ruled"),
     ],
@@ -47,10 +48,10 @@ def test_the_reason_is_given_in_words(draw, model, effect, reason):
     frame=st.sampled_from([0, 16.7, 100]),
     effect=st.sampled_from([0, 200]),
 )
-def test_units_row_order_and_labels_change_nothing(draw, seed, conditions, **design):
+def test_units_and_labels_change_nothing(draw, seed, conditions, **design):
     rng = np.random.default_rng(seed)
     frame = draw(seed=seed, weights=rng.random(conditions), lost=0.3, **design).to_frame()
-    other = frame.sample(frac=1, random_state=seed).assign(rt=lambda rows: rows["rt"] / 1000)
+    other = frame.assign(rt=lambda rows: rows["rt"] / 1000)
     for column in ("person", "condition"):
         names = [f"x{number}" for number in rng.permutation(frame[column].nunique())]
         other[column] = other[column].cat.rename_categories(names)
@@ -95,11 +96,11 @@ def test_real_data_run_from_the_command_line(shared, name, options, participants
     assert pd.read_csv(io.StringIO(done.stdout))["n"].item() == participants
 
 
-def test_the_command_explains_why_two_conditions_are_too_few(draw, tmp_path):
+def test_the_command_says_that_two_conditions_assume_more(draw, tmp_path):
     draw(participants=3).to_frame().query("condition != '2'").to_csv(tmp_path / "two.csv")
     done = CliRunner().invoke(main, ["mixture", str(tmp_path / "two.csv")])
-    assert done.exit_code == 2
-    assert "At least three are needed" in done.stderr
+    assert done.exit_code == 0
+    assert "two conditions need more assumptions than three" in " ".join(done.stdout.split())
 
 
 def test_the_papers_illustrations_are_reproduced():

@@ -24,6 +24,7 @@ def test_a_ragged_experiment_survives_a_round_trip(draw):
 
 def test_every_trial_left_out_is_counted(draw):
     frame = draw(participants=4, trials=10).to_frame().assign(correct=1)
+    frame = frame.sort_values(["person", "condition"], ignore_index=True)
     frame.loc[:5, "correct"] = 0  # Leaves 4 trials in the first cell.
     frame = frame[(frame["person"] != "4") | (frame["condition"] == "1")]
     times = prepared(frame)
@@ -36,7 +37,7 @@ def test_every_trial_left_out_is_counted(draw):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda frame: frame[frame["condition"] != "2"], "At least three are needed"),
+        (lambda frame: frame[frame["condition"] == "2"], "At least two are needed"),
         (lambda frame: frame.drop(columns="condition"), "condition column"),
         (lambda frame: frame.assign(condition=frame["person"]), "vary within participants"),
         (lambda frame: frame.assign(group=frame["condition"]), "more than one group"),
@@ -51,7 +52,10 @@ def test_unusable_designs_are_explained(draw, change, message):
 @pytest.mark.parametrize(
     "design",
     [
-        {"weights": (0, 1)},
+        {"weights": (1,)},
+        {"drift": (1, 2, 3, 4)},
+        {"drift": 2, "family": "normal"},
+        {"order": "sorted"},
         {"weights": (0, 0.5, 2)},
         {"trials": (10, 20)},
         {"trials": 2},

@@ -45,7 +45,7 @@ def test_a_clock_as_coarse_as_the_spread_never_makes_a_mixture(draw, run):
     )
     assert "mixture" not in set(run("mixture-verdict", times).table["verdict"])
     mixed = draw("mixture", effect=300, frame=200)
-    assert run("mixture-verdict", mixed).conclusion.endswith("too coarsely to test a shift.")
+    assert "too coarsely to test a shift" in run("mixture-verdict", mixed).conclusion
     assert run("shift-ratio", mixed).conclusion.endswith("too coarsely to test a shift.")
 
 
@@ -127,12 +127,12 @@ def test_weight_intervals_cover(draw, run, participants):
 
 
 def test_order_statistics_match_an_average_over_all_subsets():
-    cells = np.sort(stats.expon.rvs(size=(3, 8), random_state=0))
+    cells = np.sort(stats.expon.rvs(size=(3, 12), random_state=0))
 
     def expected(cell, rank, size):
         return np.mean([subset[rank - 1] for subset in itertools.combinations(cell, size)])
 
-    spreads = np.array([expected(cell, 3, 4) - expected(cell, 1, 7) for cell in cells])
+    spreads = np.array([expected(cell, 4, 6) - expected(cell, 2, 10) for cell in cells])
     points = quantile_points(Times(cells[None, None]))
     np.testing.assert_allclose(points.at[0, 0, :, 1], spreads / spreads.mean())
 
