@@ -106,17 +106,17 @@ def load_family(family: str) -> Family:
     if not isinstance(family, str | os.PathLike) or Path(family).suffix not in (".yaml", ".yml"):
         hint = suggest(family, FAMILIES)
         raise FastSlowError(f"family cannot be {family!r}. {hint} Or give a .yaml spec file.")
-    loaded = _parse(read_yaml(family))
+    loaded = parse_family(read_yaml(family))
     loaded.check_standard()
     return loaded
 
 
 @functools.cache
 def _built_in(name: str) -> Family:
-    return _parse(read_yaml(FOLDER / "families" / f"{name}.yaml"))
+    return parse_family(read_yaml(FOLDER / "families" / f"{name}.yaml"))
 
 
-def _parse(source: Source) -> Family:
+def parse_family(source: Source) -> Family:
     keys = ("name", "title", "shapes", "log_density")
     spec = source.mapping("A family", keys, required=("name", "log_density"))
     shapes = spec["shapes"].mapping("shapes") if "shapes" in spec else {}

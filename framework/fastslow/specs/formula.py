@@ -12,6 +12,7 @@ import attrs
 lazy import sympy
 
 from fastslow.base.errors import suggest
+from fastslow.specs.functions import SPECIAL, symbolic
 from fastslow.specs.source import Source
 
 #: A SymPy expression. SymPy is imported on first use, and has no usable types.
@@ -19,6 +20,10 @@ type Expr = Any
 
 #: The functions that a formula may call, and their names in SymPy.
 FUNCTIONS = {"exp": "exp", "log": "log", "sqrt": "sqrt", "abs": "Abs"}
+#: Models and families of the times have more. These names are not reserved.
+ALL_FUNCTIONS = FUNCTIONS | {
+    name: name for name in ("tanh", "sinh", "asinh", "erfc", "loggamma", "logistic", *SPECIAL)
+}
 OPERATORS: dict[type[ast.AST], Callable[..., Expr]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -56,8 +61,7 @@ class Formula:
 
     @property
     def names(self) -> frozenset[str]:
-        found = {node.id for node in ast.walk(self._tree()) if isinstance(node, ast.Name)}
-        return frozenset(found - set(self.functions))
+        return _names(self)
 
     def to_sympy(self, values: Mapping[str, Expr]) -> Expr:
         """The formula with each name replaced by its value."""
@@ -72,7 +76,7 @@ class Formula:
             elif isinstance(node, ast.UnaryOp):
                 value = OPERATORS[type(node.op)](build(node.operand))
             else:
-                value = getattr(sympy, self.functions[node.func.id])(build(node.args[0]))
+                value = symbolic(self.functions[node.func.id])(build(node.args[0]))
             # Checked at each step, so that exp(exp(exp(99))) is never worked out.
             if value.has(sympy.zoo, sympy.nan, sympy.I) or (
                 value.is_number and not (value.is_real and abs(float(value)) <= MAX_NUMBER)
@@ -148,6 +152,13 @@ class Formula:
             case ast.Constant(value=int() | float() as value):
                 return max(1, min(value, MAX_POWER + 1))
         raise self.source.error("a power must be a plain number, such as 2 or 0.5.")
+
+
+@functools.lru_cache(maxsize=1024)
+def _names(formula: Formula) -> frozenset[str]:
+    nodes = list(ast.walk(formula._tree()))
+    called = {node.func for node in nodes if isinstance(node, ast.Call)}
+    return frozenset(node.id for node in nodes if isinstance(node, ast.Name) and node not in called)
 
 
 def numeric(symbols: Sequence[Expr], expressions: Sequence[Expr]) -> Callable[..., list[Any]]:

@@ -2,38 +2,33 @@
 
 import keyword
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
+from typing import Any
 
 import attrs
 
 from fastslow.base.errors import PluginError, suggest
 from fastslow.base.files import PathLike
-from fastslow.data.categories import CATEGORIES, CATEGORY_NAMES
-from fastslow.specs.formula import FUNCTIONS, Formula
+from fastslow.specs.formula import ALL_FUNCTIONS, FUNCTIONS, MAX_NUMBER, Formula
+from fastslow.specs.nodes import OUTCOMES as OUTCOMES
+from fastslow.specs.nodes import TIME_NAMES, Branch, Node, TimeNode, has_time_node, parse_tree
 from fastslow.specs.source import Source, read_yaml
+from fastslow.specs.time_families import SUMMARIES
 
-OUTCOMES = ("correct", "fast")
-KEYS = ("name", "title", "extends", "person", "item", "nodes", "log_weight", "equal")
+PARAMETERS = ("person", "item", "shared")
+#: The keys that declare names, and how many each may declare.
+MOST_NAMES = {"person": 12, "item": 12, "shared": 24, "hidden": 3, "covariates": 24}
+TEXTS = ("title", "description", "reference")
+KEYS = (
+    *("name", *TEXTS, "extends", *MOST_NAMES),
+    *("nodes", "log_weight", "equal", "uncorrelated", "start", "limits", "typical"),
+)
 SUFFIXES = (".yaml", ".yml")
-MAX_PARAMETERS = 12
 MAX_EXTENDS = 20
+MAX_STARTS = 8
 
-
-@attrs.frozen
-class Node:
-    """P(outcome = 1) on the paths that `when` picks."""
-
-    outcome: str
-    when: tuple[tuple[str, int], ...]
-    logit: Formula
-
-    def applies(self, response: Mapping[str, int]) -> bool:
-        return all(response[outcome] == value for outcome, value in self.when)
-
-    @property
-    def depends_on(self) -> set[str]:
-        return {outcome for outcome, _ in self.when} | (self.logit.names & set(OUTCOMES))
+type Settings = tuple[tuple[str, tuple[Formula, ...]], ...]
 
 
 @attrs.frozen(kw_only=True)
@@ -42,12 +37,29 @@ class Spec:
 
     name: str
     title: str = ""
+    #: The model in words, for a methods paragraph, and the work that it comes from.
+    description: str = ""
+    reference: str = ""
     declared_person: tuple[str, ...] = ()
     declared_item: tuple[str, ...] = ()
+    declared_shared: tuple[str, ...] = ()
+    #: Outcomes of 0 or 1 that are not observed.
+    hidden: tuple[str, ...] = ()
+    #: Columns of the data that formulas use.
+    covariates: tuple[str, ...] = ()
+    #: The nodes of outcomes that are 0 or 1, and those of the time.
     nodes: tuple[Node, ...] = ()
+    time_nodes: tuple[TimeNode, ...] = ()
     log_weight: Formula | None = None
     #: Each constrained parameter, and the free parameter or number that it equals.
     equal: tuple[tuple[str, str | float], ...] = ()
+    #: Person parameters that correlate with no other.
+    uncorrelated: tuple[str, ...] = ()
+    #: Parameters with the values that fits start from, and with their least and greatest values.
+    start: Settings = ()
+    limits: Settings = ()
+    #: The values that simulations use, where they differ from the first `start`.
+    typical: Settings = ()
 
     @property
     def person(self) -> tuple[str, ...]:
@@ -59,10 +71,36 @@ class Spec:
         """The free parameters of an item."""
         return self._free(self.declared_item)
 
+    @property
+    def shared(self) -> tuple[str, ...]:
+        """The free parameters that have one value for all items."""
+        return self._free(self.declared_shared)
+
+    @property
+    def timed(self) -> bool:
+        """Whether it models the time itself, and not a split."""
+        return bool(self.time_nodes)
+
+    @property
+    def plain(self) -> bool:
+        """Whether it is a split model with only person and item parameters."""
+        return not (self.timed or self.shared or self.hidden or self.covariates)
+
+    @property
+    def branches(self) -> tuple[Branch, ...]:
+        return (*self.time_nodes, *self.nodes)
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        """Those that are observed."""
+        return ("correct", "time") if self.timed else OUTCOMES
+
     def _free(self, declared: tuple[str, ...]) -> tuple[str, ...]:
-        formulas = [self.log_weight] if self.log_weight else [node.logit for node in self.nodes]
+        parts: tuple[Formula | Branch, ...] = (
+            (self.log_weight,) if self.log_weight else self.branches
+        )
         equal = dict(self.equal)
-        used = {equal.get(name, name) for formula in formulas for name in formula.names}
+        used = {equal.get(name, name) for part in parts for name in part.names}
         return tuple(name for name in declared if name in used)
 
 
@@ -71,34 +109,60 @@ def read_spec(path: PathLike, find: Callable[[str], Spec], _chain: tuple[Path, .
     source = read_yaml(path)
     fields = source.mapping("A spec", KEYS)
     chain = (*_chain, Path(path).resolve())
-    parent = _parent(fields["extends"], find, chain) if "extends" in fields else Spec(name="")
-    person = _names(fields, "person", parent.declared_person, taken=parent.declared_item)
-    item = _names(fields, "item", parent.declared_item, taken=person)
-    names = (*person, *item, *OUTCOMES)
+    parent = _parent(fields["extends"], find, chain) if "extends" in fields else None
+    return parse_spec(source, parent)
 
-    nodes, log_weight = parent.nodes, parent.log_weight
+
+def parse_spec(source: Source, parent: Spec | None = None) -> Spec:
+    """The spec in parsed YAML. `parent` is the spec that it extends."""
+    fields = source.mapping("A spec", KEYS)
     if "nodes" in fields and "log_weight" in fields:
         raise fields["log_weight"].error("a spec has `nodes` or a `log_weight`, not both.")
-    if "nodes" in fields:
-        nodes, log_weight = _tree(fields["nodes"], names), None
-    elif "log_weight" in fields:
-        nodes, log_weight = (), Formula.parse(fields["log_weight"], names)
-    elif "extends" not in fields:
+    if not (parent or "nodes" in fields or "log_weight" in fields):
         raise source.error(
             "a spec needs `nodes`, a `log_weight`, or another spec that it `extends`."
         )
+    base = parent or Spec(name="")
+    inherits = "nodes" not in fields and "log_weight" not in fields
+    timed = has_time_node(fields["nodes"]) if "nodes" in fields else inherits and base.timed
+    kinds = _declared(fields, base, timed)
+    parameters = [name for kind in PARAMETERS for name in kinds[kind]]
+    names = [*parameters, *kinds["covariates"]]
 
-    name = fields["name"].text("name").strip() if "name" in fields else Path(path).stem
+    branches, log_weight = base.branches, base.log_weight
+    if "nodes" in fields:
+        branches, log_weight = parse_tree(fields["nodes"], names, kinds["hidden"]), None
+    elif "log_weight" in fields:
+        branches, log_weight = (), Formula.parse(fields["log_weight"], [*names, *OUTCOMES])
+    for name in set(kinds["hidden"]) - {node.outcome for node in branches}:
+        raise fields.get("hidden", source).error(f"no node gives the hidden outcome {name!r}.")
+
+    uncorrelated = dict.fromkeys(base.uncorrelated)
+    for entry in fields["uncorrelated"].items("uncorrelated") if "uncorrelated" in fields else []:
+        if (name := entry.text("A parameter")) not in kinds["person"]:
+            raise entry.error(f"{name!r} is no person parameter. {suggest(name, kinds['person'])}")
+        uncorrelated[name] = None
+
+    name = fields["name"].text("name").strip() if "name" in fields else Path(source.file).stem
     if not name:
         raise source.error("the name is empty.")
+    texts: dict[str, Any] = {key: fields[key].text(key).strip() for key in TEXTS if key in fields}
     return Spec(
         name=name,
-        title=fields["title"].text("title") if "title" in fields else "",
-        declared_person=person,
-        declared_item=item,
-        nodes=nodes,
+        **texts,
+        declared_person=kinds["person"],
+        declared_item=kinds["item"],
+        declared_shared=kinds["shared"],
+        hidden=kinds["hidden"],
+        covariates=kinds["covariates"],
+        nodes=tuple(node for node in branches if isinstance(node, Node)),
+        time_nodes=tuple(node for node in branches if isinstance(node, TimeNode)),
         log_weight=log_weight,
-        equal=_constraints(fields.get("equal"), dict(parent.equal), person, item),
+        equal=_constraints(fields.get("equal"), dict(base.equal), kinds),
+        uncorrelated=tuple(uncorrelated),
+        start=_settings(fields, "start", base.start, parameters),
+        limits=_settings(fields, "limits", base.limits, (*kinds["item"], *kinds["shared"])),
+        typical=_settings(fields, "typical", base.typical, parameters),
     )
 
 
@@ -122,83 +186,61 @@ def _parent(source: Source, find: Callable[[str], Spec], chain: tuple[Path, ...]
         raise source.error(f"cannot extend {name!r}. {error}") from error
 
 
-def _names(
-    fields: Mapping[str, Source], key: str, inherited: tuple[str, ...], taken: tuple[str, ...]
-) -> tuple[str, ...]:
-    own: list[str] = []
-    for source in fields[key].items(key) if key in fields else []:
-        name = source.text("A parameter")
-        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,59}", name):
-            raise source.error(f"{name!r} is not a name. Use a to z, digits and underscores.")
-        if name in (*OUTCOMES, *FUNCTIONS) or keyword.iskeyword(name):
-            raise source.error(f"the name {name!r} is reserved. Write {name}_ instead.")
-        if name in (*own, *taken):
-            raise source.error(f"{name!r} is declared twice. Give each parameter its own name.")
-        own.append(name)
-        if len({*inherited, *own}) > MAX_PARAMETERS:
-            raise source.error(f"`{key}` is past the limit of {MAX_PARAMETERS} parameters.")
-    return tuple(dict.fromkeys((*inherited, *own)))
+def _declared(
+    fields: Mapping[str, Source], parent: Spec, timed: bool
+) -> dict[str, tuple[str, ...]]:
+    """The names under each key that declares some, with those that are inherited."""
+    inherited = (parent.declared_person, parent.declared_item, parent.declared_shared)
+    kinds = dict(zip(MOST_NAMES, (*inherited, parent.hidden, parent.covariates), strict=True))
+    reserved = (*OUTCOMES, *FUNCTIONS, *(TIME_NAMES if timed else ()))
+    for key, most in MOST_NAMES.items():
+        taken = [name for other in kinds if other != key for name in kinds[other]]
+        for name in set(kinds[key]) & set(reserved):
+            raise fields["extends"].error(f"a model of the times cannot inherit a {name!r}.")
+        for source in fields[key].items(key) if key in fields else []:
+            name = source.text("A parameter")
+            if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,59}", name):
+                raise source.error(f"{name!r} is not a name. Use a to z, digits and underscores.")
+            if name in reserved or keyword.iskeyword(name) or (key, name) == ("hidden", "time"):
+                raise source.error(f"the name {name!r} is reserved. Write {name}_ instead.")
+            if name in taken:
+                raise source.error(f"{name!r} is declared twice. Give each parameter its own name.")
+            taken.append(name)
+            kinds[key] = tuple(dict.fromkeys((*kinds[key], name)))
+            if len(kinds[key]) > most:
+                raise source.error(f"`{key}` is past the limit of {most} names.")
+    return kinds
 
 
-def _node(source: Source, names: tuple[str, ...]) -> Node:
-    fields = source.mapping("A node", ("outcome", "when", "logit"), required=("outcome", "logit"))
-    outcome = fields["outcome"].text("outcome")
-    if outcome not in OUTCOMES:
-        raise fields["outcome"].error(f"{outcome!r} is no outcome. {suggest(outcome, OUTCOMES)}")
-    when = []
-    for key, value in (
-        fields["when"].mapping("when", OUTCOMES) if "when" in fields else {}
-    ).items():
-        state = {"0": 0, "1": 1, "false": 0, "true": 1}.get(value.text(key).lower())
-        if state is None:
-            raise value.error(f"{key} is 0 or 1, not {value.value!r}.")
-        when.append((key, state))
-    node = Node(outcome, tuple(when), Formula.parse(fields["logit"], names))
-    if outcome in node.depends_on:
-        raise source.error(f"the node for {outcome!r} cannot depend on {outcome!r} itself.")
-    return node
-
-
-def _tree(source: Source, names: tuple[str, ...]) -> tuple[Node, ...]:
-    sources = source.items("nodes")
-    nodes = tuple(_node(item, names) for item in sources)
-    if len({node.outcome for node in nodes if node.depends_on}) > 1:
-        raise source.error("`fast` and `correct` each depend on the other. One must come first.")
-    for category, label in zip(CATEGORIES, CATEGORY_NAMES, strict=True):
-        response = dict(zip(OUTCOMES, category, strict=True))
-        for outcome, other in (OUTCOMES, OUTCOMES[::-1]):
-            lines = [
-                item.line
-                for item, node in zip(sources, nodes, strict=True)
-                if node.outcome == outcome and node.applies(response)
-            ]
-            if not lines:
-                raise source.error(
-                    f"no node gives {outcome!r} on the path to a {label} response. Add "
-                    f"{{outcome: {outcome}, when: {{{other}: {response[other]}}}, logit: ...}}."
-                )
-            if len(lines) > 1:
-                raise source.error(
-                    f"the nodes on lines {lines[0]} and {lines[1]} both give {outcome!r} for a "
-                    f"{label} response. Remove one, or part them with `when`."
-                )
-    return nodes
+def _settings(
+    fields: Mapping[str, Source], key: str, inherited: Settings, parameters: Collection[str]
+) -> Settings:
+    settings = dict(inherited)
+    for name, source in (fields[key].mapping(key, parameters) if key in fields else {}).items():
+        values = source.items(name)
+        if key == "limits" and len(values) != 2:
+            raise source.error(f"the limits of {name!r} are a list: [least, most].")
+        if key == "typical" and len(values) != 1:
+            raise source.error(f"{name!r} has one typical value.")
+        if not 1 <= len(values) <= MAX_STARTS:
+            raise source.error(f"{name!r} needs from 1 to {MAX_STARTS} starting values.")
+        settings[name] = tuple(Formula.parse(value, SUMMARIES, ALL_FUNCTIONS) for value in values)
+    return tuple(settings.items())
 
 
 def _constraints(
-    source: Source | None,
-    equal: dict[str, str | float],
-    person: tuple[str, ...],
-    item: tuple[str, ...],
+    source: Source | None, equal: dict[str, str | float], kinds: Mapping[str, tuple[str, ...]]
 ) -> tuple[tuple[str, str | float], ...]:
-    for name, value in (source.mapping("equal", (*person, *item)) if source else {}).items():
-        peers = person if name in person else item
+    kind_of = {name: kind for kind in PARAMETERS for name in kinds[kind]}
+    for name, value in (source.mapping("equal", kind_of) if source else {}).items():
+        peers = kinds[kind_of[name]]
         target: str | float = value.text(name)
-        if re.fullmatch(r"[-+]?(\d{1,6}(\.\d{0,6})?|\.\d{1,6})", str(target)):
-            target = value.number(name)
+        if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", str(target), re.ASCII):
+            if abs(target := value.number(name)) > MAX_NUMBER:
+                raise value.error(f"{name!r} is past the limit of 1e6.")
         elif target not in peers:
             raise value.error(
-                f"{name!r} can equal a number or another {'person' if name in person else 'item'} "
+                f"{name!r} can equal a number or another {kind_of[name]} "
                 f"parameter, not {target!r}. {suggest(target, peers)}"
             )
         # Constraints join sets of parameters, so each side stands for its set.

@@ -12,8 +12,7 @@ class SplitCompiler(Compiler):
     makes = SpecModel
 
     def compile(self, spec: Spec, default_for: tuple[type[Data], ...]) -> SpecModel | None:
-        is_split = spec.log_weight or {node.outcome for node in spec.nodes} == {"fast", "correct"}
-        return SpecModel(spec, default_for) if is_split else None
+        return SpecModel(spec, default_for) if spec.plain else None
 
     def derive(self, model: SpecModel, items: int, show: str) -> Result:
         return derive_cells(model, items, show)
