@@ -1,0 +1,1 @@
+"""Marginal maximum likelihood for any spec, on responses in long form."""
