@@ -50,7 +50,10 @@ class Fitting:
         )
 
     def fit(self, data: Data) -> list[Fit]:
-        return [_described(self.estimator_for(model, data), model, data) for model in self.models]
+        pairs = [(self.estimator_for(model, data), model) for model in self.models]
+        for estimator, model in pairs:
+            estimator.check_limits(model, data)
+        return [_described(estimator, model, data) for estimator, model in pairs]
 
     def estimator_for(self, model: Model, data: Data) -> Estimator:
         able = [estimator for estimator in self.estimators if estimator.supports(model, data)]

@@ -35,6 +35,9 @@ class Estimator(Component, ABC):
     @abstractmethod
     def supports(self, model: Model, data: Data) -> bool: ...
 
+    def check_limits(self, model: Model, data: Data) -> None:
+        """Refuse data that are too large. It is asked for every model before any is fitted."""
+
     @abstractmethod
     def fit(self, model: Model, data: Data) -> Fit:
         """Fit the model to every data set of the batch."""
