@@ -8,7 +8,7 @@ import numpy as np
 from fastslow.base.arrays import Floats
 from fastslow_plugins.pairs.tables import CELLS, PairTables
 from fastslow_plugins.split_models.data import Responding
-from fastslow_plugins.split_models.population import Population
+from fastslow_plugins.split_models.population import Population, chances_of
 
 
 @attrs.frozen(kw_only=True)
@@ -26,7 +26,7 @@ class PairScenario(Population):
         items = self.item_values(model.spec, rng, (replicates, 2))
         values = persons | {name: value[..., None] for name, value in items.items()}
         shape = (replicates, 2, len(weights))
-        chances = model.probabilities(values, shape).transpose(2, 1, 0, 3)
+        chances = chances_of(model, values, shape).transpose(2, 1, 0, 3)
         cells = ((chances[0] * weights) @ chances[1].mT).reshape(-1, CELLS)
         return PairTables(rng.multinomial(self.persons, cells / cells.sum(axis=1, keepdims=True)))
 

@@ -47,15 +47,19 @@ class Latent:
         return sympy.Mul(*factors)
 
     def probabilities(self, values: Mapping[str, ArrayLike], shape: tuple[int, ...]) -> Floats:
-        """The categories' probabilities on the first axis, for values that broadcast."""
+        """The categories' probabilities on the first axis, NaN where the spec is not defined."""
         arguments = [
             np.asarray(values[symbol.name], float) for symbol in (*self.person, *self.item)
         ]
         shape = np.broadcast_shapes(shape, *(np.shape(value) for value in values.values()))
         result = np.ones((len(CATEGORIES), *shape))
         for choice, function in zip(self.choices, self._functions, strict=True):
-            weights = np.array([np.broadcast_to(w, shape) for w in function(*arguments)], float)
-            weights = np.exp(weights - weights.max(axis=0))
+            with np.errstate(all="ignore"):
+                logs = np.array([np.broadcast_to(w, shape) for w in function(*arguments)], float)
+                weights = np.exp(logs - logs.max(axis=0))
+            # One infinite weight is a sure choice. Two are not defined, and stay NaN.
+            if (sure := logs == np.inf).any():
+                weights[sure & (sure.sum(axis=0) == 1)] = 1
             weights /= weights.sum(axis=0)
             for category, option in enumerate(choice.taken):
                 if option is not None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fastslow.base.arrays import Floats
 from fastslow.base.errors import FastSlowError, check_between, check_count, check_options
@@ -90,6 +91,24 @@ class Population(Scenario, ABC):
         except (TypeError, ValueError) as error:
             wanted = f"one number, or one for each of the {shape[-1]} items" if shape else "its SD"
             raise FastSlowError(f"The value of {name} must be {wanted}.") from error
+
+
+def chances_of(
+    model: Responding, values: Mapping[str, ArrayLike], shape: tuple[int, ...] = ()
+) -> Floats:
+    """The probabilities to draw responses from. Values at which there are none are an error."""
+    chances = model.probabilities(values, shape)
+    undefined = np.isnan(chances).any(axis=0)
+    if undefined.any():
+        example = ", ".join(
+            f"{name} = {np.broadcast_to(value, undefined.shape).flat[undefined.argmax()]:.3g}"
+            for name, value in values.items()
+        )
+        raise FastSlowError(
+            f"{model.spec.name} cannot be simulated: its formulas give no number at {example}. Write "
+            "exp(parameter) where a positive value is needed, or give true values that suit it."
+        )
+    return chances
 
 
 def _skewed(normals: Floats, skew: float) -> Floats:

@@ -14,7 +14,7 @@ from fastslow.data.categories import CATEGORIES, draw_categories
 from fastslow.data.labels import numbered
 from fastslow.data.trials import Trials
 from fastslow_plugins.split_models.data import Responding
-from fastslow_plugins.split_models.population import Population
+from fastslow_plugins.split_models.population import Population, chances_of
 
 CORRECT, FAST = np.array(CATEGORIES, dtype=bool).T
 MAX_RESPONSES = 200_000_000
@@ -65,7 +65,7 @@ class WholeTestScenario(Population):
             values = {name: value[person[rows]] for name, value in persons.items()}
             values |= {name: value[item[rows]] for name, value in items.items()}
             correct[rows], lateness[rows] = _respond(
-                model.probabilities(values, item[rows].shape), rng
+                chances_of(model, values, item[rows].shape), rng
             )
         rt = self.deadline * scipy.special.expit(lateness / 2)
         if self.timeouts:
@@ -140,7 +140,7 @@ class LogScenario(WholeTestScenario):
         rng: np.random.Generator,
     ) -> Ints:
         def success(values: Mapping[str, Floats | float], size: int) -> Floats:
-            chance = model.probabilities(values, (size,))[CORRECT].sum(axis=0)
+            chance = chances_of(model, values, (size,))[CORRECT].sum(axis=0)
             return np.asarray(scipy.special.logit(np.clip(chance, 1e-9, 1 - 1e-9)))
 
         ease = success({**items, **dict.fromkeys(persons, 0.0)}, self.items)
