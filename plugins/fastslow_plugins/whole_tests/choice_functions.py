@@ -34,8 +34,32 @@ class Term:
 
     @functools.cached_property
     def smooth(self) -> bool:
-
         return not any(weight.has(sympy.Abs) for weight in self.choice.log_weights)
+
+    @functools.cached_property
+    def routes(self) -> Floats:
+        """A 1 for the option, if any, that each category takes."""
+        options = range(len(self.choice.log_weights))
+        return np.array([[taken == k for k in options] for taken in self.choice.taken], float)
+
+    def by_category(self, values: Floats) -> Floats:
+        """Values by option as values by category, with 0 for one that does not pass here."""
+        return (self.routes @ values.reshape(len(values), -1)).reshape(-1, *values.shape[1:])
+
+    def by_option(self, counts: Floats) -> Floats:
+        """Counts by category as counts by option."""
+        return (self.routes.T @ counts.reshape(len(counts), -1)).reshape(-1, *counts.shape[1:])
+
+    def log_weights_at(self, values: Floats) -> Floats:
+        """By option, for values that have a row for each person and then each item parameter."""
+        with np.errstate(all="ignore"):
+            weights = self._function("nothing")(*values)
+        return np.array([np.broadcast_to(weight, values.shape[1:]) for weight in weights], float)
+
+    @functools.cached_property
+    def _function(self) -> Callable[[str], Callable[..., list[Any]]]:
+        # Hashing SymPy expressions on every call would take longer than the arithmetic.
+        return functools.cache(functools.partial(_compile, self))
 
     def _used(self, symbols: tuple[Any, ...]) -> list[int]:
         weights = self.choice.log_weights
@@ -47,7 +71,7 @@ class Term:
         `theta` has a row for each person parameter, and `items` for each item parameter.
         """
         with np.errstate(all="ignore"):
-            values = _compile(self, by)(*theta, *items[:, :, None])
+            values = self._function(by)(*theta, *items[:, :, None])
         result = np.empty((len(values), items.shape[1], theta.shape[1]))
         for row, value in enumerate(values):
             result[row] = value
@@ -57,7 +81,6 @@ class Term:
 
 @functools.lru_cache(maxsize=1024)
 def _compile(term: Term, by: str) -> Callable[..., list[Any]]:
-
     persons = [term.person_symbols[k] for k in term.persons]
     items = [term.item_symbols[k] for k in term.items]
     orders: dict[str, list[tuple[Any, ...]]] = {

@@ -4,8 +4,10 @@ import numpy as np
 
 from fastslow.base.arrays import Bools, Floats, Ints
 from fastslow.base.parallel import parallel_map
-from fastslow_plugins.whole_tests.patterns import blocks
-from fastslow_plugins.whole_tests.sufficiency import Score
+from fastslow_plugins.whole_tests.panel import Panel, with_blanks
+from fastslow_plugins.whole_tests.patterns import Patterns, blocks
+from fastslow_plugins.whole_tests.responses import Responses
+from fastslow_plugins.whole_tests.sufficiency import Scheme, Score
 from fastslow_plugins.whole_tests.sum_distribution import Columns
 from fastslow_plugins.whole_tests.sum_likelihood import GivenSum
 
@@ -15,20 +17,31 @@ def weighted_estimates(given: GivenSum, items: Floats) -> Floats:
     columns = Columns.of(given.score, items)
     dimensions, longest = len(columns.scores), 1.5 / columns.scores.max()
 
-    def solve(rows: slice) -> Floats:
-        applies, sums = given.applies[rows], given.sums[rows]
+    # By column, then option. A blank's options score nothing, so they add nothing.
+    log_weights = with_blanks(columns.log_weights.T, items.shape[1])
+    scores = with_blanks(columns.scores.T * 1.0, items.shape[1])
+
+    def solve(block: tuple[Panel, Ints]) -> Floats:
+        met, sums = block[0].columns().T, block[1]
         tilts, variances = np.zeros(sums.shape), np.zeros(sums.shape)
         moving = np.arange(len(sums))
         for iteration in range(100):
-            p = columns.at(tilts[moving])[0] * applies[moving, None]
-            means = np.einsum("noc,doc->ndc", p, columns.scores)
-            errors = columns.scores - means[:, :, None]
-            information = np.einsum("ndoc,neoc->nde", errors * p[:, None], errors)
-            inverse = np.linalg.inv(information + 1e-9 * np.eye(dimensions))
-            distance = (np.einsum("nde,neoc->ndoc", inverse, errors) * errors).sum(axis=1)
+            own = met[:, moving]
+            points = scores.T.take(own, axis=2)
+            exponent = log_weights.T.take(own, axis=1)
+            exponent += np.einsum("nd,docn->ocn", tilts[moving], points)
+            p = np.exp(exponent - exponent.max(axis=0))
+            p /= p.sum(axis=0)
+            means = np.einsum("ocn,docn->dcn", p, points)
+            errors = points - means[:, None]
+            information = np.einsum("docn,eocn->nde", errors * p, errors) + 1e-9 * np.eye(
+                dimensions
+            )
+            inverse = 1 / information if dimensions == 1 else np.linalg.inv(information)
+            distance = (np.einsum("nde,eocn->docn", inverse, errors) * errors).sum(axis=0)
             # Warm's weight adds half the third cumulant over the information to the score.
-            score = sums[moving] - means.sum(axis=2)
-            score += np.einsum("ndoc,noc->nd", errors, p * distance) / 2
+            score = sums[moving] - means.sum(axis=1).T
+            score += np.einsum("docn,ocn->nd", errors, p * distance) / 2
             step = np.clip(np.einsum("nde,ne->nd", inverse, score), -longest, longest)
             # Scoring overshoots for persons with very few responses.
             tilts[moving] += step if iteration < 6 else step / 2.5
@@ -38,17 +51,39 @@ def weighted_estimates(given: GivenSum, items: Floats) -> Floats:
                 break
         return np.where(variances < 1e6, [tilts, variances], np.nan)
 
-    size = max(16, 100_000 // columns.scores.size)
-    table = np.concatenate(parallel_map(solve, blocks(len(given.sums), size)), axis=1)
+    parts = [
+        (panel[rows], sums[rows])
+        for panel, sums in given.panels
+        for rows in blocks(len(panel), max(16, 50_000 // (panel.width * scores[0].size)))
+    ]
+    table = np.concatenate(parallel_map(solve, parts), axis=1)
     units = np.array([unit for _, unit in given.score.measures])
     scaled: Floats = table[:, given.rows] / np.array([units, units**2])[:, None]
     return scaled
 
 
-def draw_given_sum(
-    score: Score, items: Floats, observed: Ints, possible: Bools, rng: np.random.Generator
+def draw_given_sums(
+    scheme: Scheme, items: Floats, responses: Responses, rng: np.random.Generator
+) -> Ints:
+    """A new category for each response, such that each person keeps every sum score."""
+    patterns, place = Patterns.by_person(responses)
+    drawn = []
+    for panel in patterns.panels:
+        possible = np.repeat(panel.kind[None] >= 0, panel.kinds, axis=0)
+        for score in scheme.scores:
+            _narrow(possible, score, items, panel, rng)
+        drawn.append(possible.argmax(axis=0).astype(np.int8).ravel())
+    widths = np.repeat([panel.width for panel in patterns.panels], list(map(len, patterns.panels)))
+    starts = (np.cumsum(widths) - widths)[patterns.rows]
+    categories: Ints = np.concatenate(drawn)[starts[responses.person] + place]
+    return categories
+
+
+def _narrow(
+    possible: Bools, score: Score, items: Floats, panel: Panel, rng: np.random.Generator
 ) -> None:
-    """Narrow the `possible` categories, by person and item, to choices with the observed sum."""
+    """Narrow the `possible` categories, by person and place, to choices with the observed sum."""
+    observed, item = panel.kind, panel.item_of_place()
     # Two sums are written as the digits of one.
     base = max(int(part.scores.max()) for part in score.parts) * observed.shape[1] + 1
     points = np.array(
@@ -72,7 +107,7 @@ def draw_given_sum(
         width = int(targets.max()) + 1
     for rows in blocks(len(observed), max(1, 4_000_000 // (width * count))):
         here = applies[rows, :, None]
-        weights = np.where(here, log_weights[part[rows], :, np.arange(count)], 0)
+        weights = np.where(here, log_weights[part[rows], :, item[rows]], 0)
         options = _draw_options(weights, points[part[rows]] * here, targets[rows], rng)
         agrees = taken[part[rows], :-1] == options[:, :, None]
         possible[:, rows] &= np.moveaxis(agrees | ~here, 2, 0)

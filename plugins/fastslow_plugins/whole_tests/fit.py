@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 lazy from scipy.sparse.csgraph import connected_components
 
 from fastslow.base.arrays import Floats, Ints
@@ -14,10 +15,16 @@ from fastslow.base.errors import FastSlowError, check_between
 from fastslow.core.fits import Fit
 from fastslow.results.text import listing
 from fastslow_plugins.split_models.model import SpecModel
-from fastslow_plugins.split_models.structure import accuracy_logits, logit_slopes, structure
+from fastslow_plugins.split_models.structure import accuracy_logits, structure
 from fastslow_plugins.whole_tests.responses import Responses
+from fastslow_plugins.whole_tests.units import units_of
 
 POPULATION_COLUMNS = ["kind", "parameter", "other", "estimate", "se", "low", "high"]
+LIMITS = {
+    "lower": "is at its lower limit, where the likelihood is highest, and has no standard error",
+    "upper": "is at its upper limit, where the likelihood is highest, and has no standard error",
+    "turning": "is at the limit of its effect, as a square is at 0, and has no standard error",
+}
 
 
 def critical_z(alpha: float) -> float:
@@ -27,7 +34,6 @@ def critical_z(alpha: float) -> float:
 
 def linked_sets(links: Any) -> Ints:
     """The connected set of each node of a graph, numbered from 0 by falling size."""
-
     labels = connected_components(links, directed=False)[1]
     numbers: Ints = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
     return numbers
@@ -41,7 +47,14 @@ class WholeFit(Fit, ABC):
     data: Responses = attrs.field(repr=False)
     #: Infinite where the likelihood rises without end, and NaN where the data say nothing.
     estimates: Floats = attrs.field(repr=False)
-    #: The same with finite stand-ins, for computing with.
+    #: A key of `LIMITS` for each estimate that is at one, and "" for the others.
+    limits: NDArray[np.str_] = attrs.field(repr=False)
+
+    @limits.default
+    def _no_limits(self) -> NDArray[np.str_]:
+        return np.full(self.estimates.shape, "")
+
+    #: The estimates with finite stand-ins, for computing with.
     values: Floats = attrs.field(repr=False)
     covariance: Floats = attrs.field(repr=False)
     #: Columns that span the changes to the item parameters which the likelihood ignores.
@@ -50,13 +63,16 @@ class WholeFit(Fit, ABC):
     informed: int
     notes: tuple[str, ...] = ()
 
+    def to_frame(self) -> pd.DataFrame:
+        """The information criteria count only the parameters that the data bear on."""
+        return Fit.to_frame(attrs.evolve(self, parameters=np.array([self.informed])))
+
     def items(self, alpha: float = 0.05) -> pd.DataFrame:
         """A row for each parameter of each item, with its standard error and interval."""
         names, labels = self.model.spec.item, self.data.items
         keys = {"item": np.tile(labels, len(names)), "parameter": np.repeat(names, len(labels))}
-        return pd.DataFrame(
-            keys | _intervals(self.estimates.ravel(), self.covariance.diagonal(), alpha)
-        )
+        variances = np.where(self.limits.ravel() == "", self.covariance.diagonal(), np.nan)
+        return pd.DataFrame(keys | _intervals(self.estimates.ravel(), variances, alpha))
 
     def differences(self, alpha: float = 0.05) -> pd.DataFrame:
         """Each item's fast minus slow difficulty. Empty if the model has only one.
@@ -68,24 +84,32 @@ class WholeFit(Fit, ABC):
         values = dict(zip(spec.item, self.values, strict=True))
         values |= {name: np.zeros(count) for name in spec.person}
         difficulties = -accuracy_logits(self.model, values)
-        slopes = -np.nan_to_num(logit_slopes(self.model, values, spec.item)).round(6)
+        slopes = _difficulty_slopes(self.model, self.values)
         lost = np.where(np.isfinite(self.estimates), 0, self.estimates)[:, None]
         with np.errstate(invalid="ignore"):
             fast, slow = difficulties + np.where(slopes, slopes * lost, 0).sum(axis=0)
             difference = fast - slow
 
         known = np.isfinite(difference)
-        contrasts = np.hstack([np.diag(by_fast - by_slow) for by_fast, by_slow in slopes])
-        drift = contrasts @ self.ignored
+        # An item's difference depends on its own parameters alone.
+        contrasts, index = (
+            slopes[:, 0] - slopes[:, 1],
+            np.arange(self.values.size).reshape(-1, count),
+        )
+        own = self.covariance[index[:, None], index]
+        variance = np.einsum("pi,pri,ri->i", contrasts, own, contrasts)
+        drift = np.einsum("pi,pik->ik", contrasts, self.ignored[index])
         centred = bool(np.abs(drift[known]).max(initial=0) > 1e-4)
         if centred:
             # Items can be compared only with those whose differences drift along with theirs.
-            along = np.array([np.abs(drift - row).max(axis=1) < 1e-4 for row in drift]) & known
+            marks = drift @ np.random.default_rng(0).uniform(1, 2, drift.shape[1])
+            along = (np.abs(marks[:, None] - marks) < 1e-6) & known
             largest = along[along.sum(axis=1).argmax()]
-            contrasts -= contrasts[largest].mean(axis=0)
+            mean = (contrasts * largest / largest.sum()).ravel()
+            with_mean = self.covariance @ mean
+            variance += mean @ with_mean - 2 * (contrasts * with_mean[index]).sum(axis=0)
             difference -= difference[largest].mean()
             difference[known & ~largest] = np.nan
-        variance = ((contrasts @ self.covariance) * contrasts).sum(axis=1)
         columns = {"item": self.data.items, "fast": fast, "slow": slow}
         table = pd.DataFrame(columns | _intervals(difference, variance, alpha))
         table = table.rename(columns={"estimate": "difference"}).assign(centred=centred)
@@ -100,8 +124,8 @@ class WholeFit(Fit, ABC):
         """Names, then estimates and error variances by person and name."""
 
     @abstractmethod
-    def reliability_of(self, spread: Any, error: Any) -> Any:
-        """Reliability, from the estimates' variance and their mean error variance."""
+    def reliabilities(self, estimates: Floats, variances: Floats) -> Floats:
+        """The squared correlation of each column of `person_estimates` with the true values."""
 
     def persons(self) -> pd.DataFrame:
         """A row for each parameter of each person, with its standard error."""
@@ -119,17 +143,28 @@ class WholeFit(Fit, ABC):
     def reliability(self, persons: pd.DataFrame | None = None) -> pd.DataFrame:
         """A row for each person parameter. Pass `persons()` to spare computing it again."""
         table = self.persons() if persons is None else persons
-        groups = table.assign(error=table["se"] ** 2).groupby("parameter", sort=False)
-        reliability = self.reliability_of(groups["estimate"].var(), groups["error"].mean())
-        return pd.DataFrame({"reliability": reliability.clip(0, 1)}).reset_index()
+        names = table["parameter"].iloc[: len(table) // len(self.data.persons)]
+        if not len(names):
+            return pd.DataFrame({"parameter": names, "reliability": np.zeros(0)})
+        estimates, errors = (
+            table[k].to_numpy().reshape(-1, len(names)) for k in ("estimate", "se")
+        )
+        reliability = self.reliabilities(estimates, errors**2).clip(0, 1)
+        return pd.DataFrame({"parameter": names.array, "reliability": reliability})
 
     def all_notes(self) -> list[str]:
-        """The notes, and the items that lack a finite estimate."""
+        """The notes, and the items whose estimates are at a limit or lacking."""
         notes = list(self.notes)
-        for name, row in zip(self.model.spec.item, self.estimates, strict=True):
+        for name, row, limits in zip(
+            self.model.spec.item, self.estimates, self.limits, strict=True
+        ):
             for lacking, what in (
-                (np.isinf(row), "is infinite, as when the responses all go one way"),
+                (
+                    np.isinf(row) & (limits == ""),
+                    "is infinite, as when the responses all go one way",
+                ),
                 (np.isnan(row), "cannot be estimated from these data"),
+                *((limits == limit, words) for limit, words in LIMITS.items()),
             ):
                 if lacking.any():
                     items = "item" if lacking.sum() == 1 else "items"
@@ -151,6 +186,20 @@ class WholeFit(Fit, ABC):
     @abstractmethod
     def draw(self, rng: np.random.Generator) -> Ints:
         """A new category for each response in the data."""
+
+
+def _difficulty_slopes(model: SpecModel, items: Floats) -> Floats:
+    """The derivatives of the difficulties, by item parameter, fast or slow, and item."""
+    units, at_zero = units_of(model)[1], dict.fromkeys(model.spec.person, 0.0)
+
+    def logits(shift: Floats) -> Floats:
+        values = dict(zip(model.spec.item, items + shift[:, None], strict=True))
+        return accuracy_logits(model, at_zero | values)
+
+    with np.errstate(all="ignore"):
+        per_unit = np.array([logits(-h) - logits(h) for h in np.diag(1e-4 * units)]) / 2e-4
+    slopes: Floats = np.nan_to_num(per_unit, posinf=0, neginf=0).round(6) / units[:, None, None]
+    return slopes
 
 
 def _intervals(estimate: Floats, variance: Floats, alpha: float) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Callable
 
 import attrs
 import numpy as np
@@ -15,6 +14,8 @@ PRIOR_STEP, LIKELIHOOD_STEP = 1.1, 1.45
 DEGREE = 3
 #: Points times items, which bounds the memory for a table of probabilities.
 MAX_TABLE = 600_000
+#: No grid is refined past this size, at which a fit takes about 5 GB.
+LARGEST_GRID = 5_000_000
 
 
 @attrs.frozen(eq=False)
@@ -28,9 +29,10 @@ class Posterior:
     tally: Floats = attrs.Factory(lambda: np.zeros(0))
     #: The number of persons for whom the grid is too coarse to be trusted.
     strained: int = 0
-    #: For each factor, polynomials at its points; and their covariances for each two factors.
+    #: For each factor, polynomials at its points.
     features: list[Floats] = attrs.Factory(list)
-    covariances: dict[tuple[int, int], Floats] = attrs.Factory(dict)
+    #: By person, the covariances of all features, and then of the population's statistics.
+    covariance: Floats = attrs.Factory(lambda: np.zeros(0))
 
 
 def step_size(variance: float, information: float) -> float:
@@ -77,6 +79,10 @@ class Grid:
         """About how many numbers are held for each person."""
         return len(self.z.T)
 
+    def size(self, items: int) -> int:
+        """A measure of memory, to compare with `LARGEST_GRID`."""
+        return self.width * items
+
     def integrate(self, logliks: list[Floats], counts: Floats, order: int) -> Posterior:
         """The persons' posteriors, with what derivatives up to this order need."""
         log_prior = -(self.z**2).sum(axis=0) / 2
@@ -96,14 +102,14 @@ class Grid:
                 for factors in itertools.combinations_with_replacement(4 * self.z, degree)
             ]
         )
-        covariances = {(0, 0): feature_covariance(weights, features)}
-        return Posterior(loglik, [weights], features=[features], covariances=covariances)
+        covariance = feature_covariance(weights, features)
+        return Posterior(loglik, [weights], features=[features], covariance=covariance)
 
     def moments(self, posterior: Posterior) -> Floats:
         """The person parameters' posterior means and variances."""
         weights, theta = posterior.weights[0], self.points[0].T
         return np.array([weights @ theta, weights @ theta**2 - (weights @ theta) ** 2])
 
-    def cholesky_gradient(self, tally: object, slopes: Callable[[], Floats]) -> Floats:
-        """The log-likelihood's derivatives by the Cholesky factor, which moves the points."""
-        return slopes() @ self.z.T
+    def cholesky_gradient(self, slopes: Floats) -> Floats:
+        """The derivatives by the Cholesky factor, from those by the points that it moves."""
+        return slopes @ self.z.T

@@ -10,6 +10,8 @@ from fastslow.base.arrays import Bools, Floats
 from fastslow.base.errors import FastSlowError
 from fastslow_plugins.split_models.model import SpecModel
 from fastslow_plugins.whole_tests.choice_functions import Table, Term, terms_of
+from fastslow_plugins.whole_tests.normal_population import NormalPopulation
+from fastslow_plugins.whole_tests.units import in_units, units_of
 
 MAX_PERSON_PARAMETERS = 3
 #: A log odds that changes by more than this for one unit of a person parameter is a step.
@@ -28,19 +30,23 @@ class Factoring:
 
 @attrs.frozen(eq=False)
 class Identification:
+    """All values are in the parameters' units, of which `terms` are functions."""
+
+    terms: tuple[Term, ...]
+    person_units: Floats
+    item_units: Floats
     #: For each item parameter, a value at which it does nothing special: 0, or 1 for a factor.
     neutral: Floats
     #: For each item parameter, the size at which it makes the item a step. Infinite if none does.
     limit: Floats
-    #: The person parameters whose standard deviation is set to 1, as discriminations absorb it.
-    unit_scale: Bools
-    #: The entries of the covariance's Cholesky factor that are estimated. The others are 0.
-    free: Bools
+    #: The least and the greatest value of each item parameter for which the spec is defined.
+    domain: Floats
+    population: NormalPopulation
     factoring: Factoring | None
 
     @property
-    def population_parameters(self) -> int:
-        return int(self.free.sum() - self.unit_scale.sum())
+    def unit_scale(self) -> Bools:
+        return self.population.unit_scale
 
 
 def probe(dimensions: int) -> Floats:
@@ -50,13 +56,23 @@ def probe(dimensions: int) -> Floats:
 
 @functools.lru_cache(maxsize=256)
 def identify(model: SpecModel) -> Identification:
-    terms, dimensions, count = terms_of(model), len(model.spec.person), len(model.spec.item)
+    dimensions, count = len(model.spec.person), len(model.spec.item)
     if not 1 <= dimensions <= MAX_PERSON_PARAMETERS or not count:
         raise FastSlowError(
             f"The marginal estimator needs 1 to {MAX_PERSON_PARAMETERS} person parameters and an "
             f"item parameter, and {model.name} has {dimensions} and {count}. Change its spec; "
             "`equal` ties parameters together."
         )
+    person_units, item_units = units_of(model)
+    form = _identify(model, person_units, item_units)
+    # A standard deviation that is fixed is fixed at 1, unless the spec is on quite another scale.
+    usual = form.unit_scale & (np.abs(np.log(person_units)) < 1) & (person_units != 1)
+    return _identify(model, np.where(usual, 1, person_units), item_units) if usual.any() else form
+
+
+def _identify(model: SpecModel, person_units: Floats, item_units: Floats) -> Identification:
+    terms = in_units(terms_of(model), np.append(person_units, item_units))
+    dimensions, count = len(person_units), len(item_units)
     theta = probe(dimensions)
     neutral = _neutral(terms, theta, count)
     generic = neutral + np.linspace(0.1, 0.4, count)
@@ -86,8 +102,16 @@ def identify(model: SpecModel) -> Identification:
     for d in reversed(range(dimensions)):
         unit_scale[d] = absorbed(d, d, basis)
         basis = np.vstack([basis, by_person[d] * np.resize(theta[d], by_person.shape[1])])
-    limits, factoring = _limits(terms, theta, neutral), _factoring(terms, theta, generic)
-    return Identification(neutral, limits, unit_scale, free, factoring)
+    return Identification(
+        terms=terms,
+        person_units=person_units,
+        item_units=item_units,
+        neutral=neutral,
+        limit=_limits(terms, theta, neutral),
+        domain=_domain(terms, theta, neutral),
+        population=NormalPopulation(free, unit_scale),
+        factoring=_factoring(terms, theta, generic),
+    )
 
 
 def scores(terms: tuple[Term, ...], theta: Floats, values: Floats) -> tuple[Floats, Floats]:
@@ -130,14 +154,35 @@ def _factoring(terms: tuple[Term, ...], theta: Floats, values: Floats) -> Factor
 
 
 def _neutral(terms: tuple[Term, ...], theta: Floats, count: int) -> Floats:
-    values = np.ones((count, 1))
-    at_one = _slopes(terms, theta, values).max(axis=2)
+    """Round values at which every parameter has an effect. A square has none at 0."""
+    values = np.linspace(0.83, 0.97, count)
+    usual = _slopes(terms, theta, values[:, None]).max(axis=2)
+
+    def suits(values: Floats) -> bool:
+        by_item = scores(terms, theta, values)[0]
+        slopes = _slopes(terms, theta, values[:, None]).max(axis=2)
+        defined = np.isfinite(by_item).all() and (slopes >= usual / 10).all()
+        return bool(defined and np.linalg.matrix_rank(by_item, tol=1e-5) == count)
+
     for parameter in range(count):
-        values[parameter] = 0
-        defined = all(np.isfinite(term.evaluate("item", theta, values)).all() for term in terms)
-        if not (defined and (_slopes(terms, theta, values).max(axis=2) >= at_one / 10).all()):
-            values[parameter] = 1
-    return values[:, 0]
+        trials = (np.where(np.arange(count) == parameter, v, values) for v in (0, 1, 0.5))
+        values = next(filter(suits, trials), values)
+    return values
+
+
+def _domain(terms: tuple[Term, ...], theta: Floats, neutral: Floats) -> Floats:
+    """Where a spec ends near the neutral values, as a chance of guessing does at 0."""
+    domain = np.outer([-1, 1], np.full(len(neutral), np.inf))
+    for parameter, (side, sign) in itertools.product(range(len(neutral)), enumerate((-1, 1))):
+        values = np.repeat(neutral[:, None], 251, axis=1)
+        values[parameter] = (values[parameter] + sign * np.linspace(0, 2.5, 251)).round(9)
+        weights = np.vstack([term.evaluate("nothing", 3 * theta, values)[0] for term in terms])
+        slopes = np.vstack([term.evaluate("item", theta, values).sum(axis=1) for term in terms])
+        outside = np.isnan(weights).any(axis=(0, 2))
+        if outside.any():
+            outside |= ~np.isfinite(slopes).all(axis=(0, 2))
+            domain[side, parameter] = values[parameter, max(int(outside.argmax()) - 1, 0)]
+    return domain
 
 
 def _limits(terms: tuple[Term, ...], theta: Floats, neutral: Floats) -> Floats:

@@ -6,20 +6,22 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from fastslow.base.arrays import Floats
+from fastslow.base.arrays import Floats, Ints
 from fastslow.base.parallel import parallel_map
 from fastslow_plugins.split_models.model import SpecModel
-from fastslow_plugins.whole_tests.choice_functions import Table, terms_of
+from fastslow_plugins.whole_tests.choice_functions import Table
 from fastslow_plugins.whole_tests.factored_integral import Lattice
-from fastslow_plugins.whole_tests.grid_integral import Grid, Posterior
+from fastslow_plugins.whole_tests.grid_integral import LARGEST_GRID, Grid
 from fastslow_plugins.whole_tests.identification import identify
-from fastslow_plugins.whole_tests.missing_information import missing_information
-from fastslow_plugins.whole_tests.patterns import Patterns, blocks, sum_blocks
+from fastslow_plugins.whole_tests.missing_information import ItemScores, add_missing_information
+from fastslow_plugins.whole_tests.panel import Panel
+from fastslow_plugins.whole_tests.patterns import Patterns, accumulate
 from fastslow_plugins.whole_tests.responses import Responses
 
 #: The numbers that a block of persons may hold in one array.
-BLOCK = 300_000
-NUDGE = 1e-5
+BLOCK = 200_000
+#: Steps for differences. A lattice's are of large terms that nearly cancel, but have no noise.
+NUDGES = {Grid: 1e-5, Lattice: 1e-8}
 #: A sample has at least this many persons, and about this many of the rarest response.
 SAMPLE, RAREST = 400, 12
 #: The ever finer lattices that are tried while a person is far from a correlation near 1.
@@ -30,19 +32,24 @@ KINKED = {1: 12.0, 2: 2.5, 3: 1.0}
 
 @attrs.frozen(eq=False)
 class Evaluation:
-    """The log-likelihood at `x`: the item parameters, then the Cholesky factor's free entries."""
+    """The log-likelihood at `x`: the item parameters, then the population's, in their units."""
 
     x: Floats
     grid: Grid | Lattice
     loglik: float
     gradient: Floats
-    #: The observed information on the item parameters, if it was asked for.
+    #: A lattice's posterior totals of the population's sufficient statistics.
+    statistics: Floats
+    #: If asked for: the observed information on the item parameters, and the slopes by the
+    #: statistics' weights of the item parameters' gradient and then of `statistics`.
     item_information: Floats
+    by_weights: Floats
 
 
 class Likelihood:
     def __init__(self, model: SpecModel, responses: Responses, factored: bool = True) -> None:
-        self.terms, self.form = terms_of(model), identify(model)
+        self.form = identify(model)
+        self.terms, self.population = self.form.terms, self.form.population
         self.patterns = Patterns.of(responses, len(model.spec.item))
         self.shape = (len(model.spec.item), len(responses.items))
         self.size = self.shape[0] * self.shape[1]
@@ -51,46 +58,35 @@ class Likelihood:
         #: The factor of the likelihood that each term is part of.
         self.factors = self.factoring.factors if self.factoring else (0,) * len(self.terms)
         self.smooth = all(term.smooth for term in self.terms)
-        # Large data stay small as bytes, at the price of converting them on every pass.
-        kind = float if self.patterns.matrix.size < 1_000_000 else bool
-        self.chosen = [self.patterns.chosen(t.choice.taken).astype(kind) for t in self.terms]
-        self.busiest = self._busiest()
+        #: Where each term applies, for the persons whose posteriors are likely to be narrowest.
+        self.busiest = self.patterns.busiest(np.array([t.routes.sum(axis=1) for t in self.terms]))
         #: Scales the number of points on each axis of the grid.
-        self.fineness = 1.0 if self.smooth else KINKED[len(self.form.free)]
-
-    def _busiest(self) -> list[Floats]:
-        """Where each term applies, for the persons whose posteriors are likely to be narrowest."""
-        applies = [chosen.max(axis=1) for chosen in self.chosen]
-        amounts = [where.sum(axis=1) for where in applies]
-        rows = np.concatenate([np.argsort(amount)[-8:] for amount in (*amounts, sum(amounts))])
-        return [where[rows].astype(float) for where in applies]
+        self.fineness = 1.0 if self.smooth else KINKED[len(model.spec.person)]
 
     def sample(self) -> Likelihood:
         """A stand-in from every so-many-th person, where that leaves enough of each response."""
-        rows = len(self.patterns.counts)
-        totals = np.concatenate([chosen.sum(axis=0).ravel() for chosen in self.chosen])
-        stride = int(min(rows // SAMPLE, totals[totals > 0].min(initial=rows) // RAREST))
+        rows, totals = len(self.patterns.counts), self.patterns.totals
+        totals = np.concatenate([term.by_option(totals) for term in self.terms])
+        stride = min(rows // SAMPLE, int(totals[totals > 0].min(initial=rows)) // RAREST)
         if stride < 2 or rows < self.persons:
             return self
         sample = copy.copy(self)
-        sample.chosen = [chosen[::stride] for chosen in self.chosen]
-        sample.patterns = attrs.evolve(
-            self.patterns, counts=self.patterns.counts[::stride] * stride
-        )
+        panels = [panel[::stride] for panel in self.patterns.panels]
+        weight = self.persons / sum(map(len, panels))
+        panels = [attrs.evolve(panel, counts=panel.counts * weight) for panel in panels]
+        sample.patterns = attrs.evolve(self.patterns, panels=panels)
         return sample
+
+    def pack(self, items: Floats, cholesky: Floats) -> Floats:
+        """`x`, from item parameters and a Cholesky factor on the scale of the spec."""
+        population = self.population.pack(cholesky / self.form.person_units[:, None])
+        return np.append(np.reshape(items, self.shape) / self.form.item_units[:, None], population)
 
     def items[Kind: np.generic](self, x: NDArray[Kind]) -> NDArray[Kind]:
         return x[: self.size].reshape(self.shape)
 
     def cholesky(self, x: Floats) -> Floats:
-        return self._scaled(x)[0]
-
-    def _scaled(self, x: Floats) -> tuple[Floats, Floats]:
-        """The Cholesky factor, and what each row was divided by to give it a unit scale."""
-        raw = np.zeros(self.form.free.shape)
-        raw[self.form.free] = x[self.size :]
-        lengths = np.where(self.form.unit_scale, np.linalg.norm(raw, axis=1), 1)[:, None]
-        return raw / lengths, lengths
+        return self.population.cholesky(x[self.size :])
 
     def grid(self, x: Floats, caution: float = 1) -> Grid | Lattice:
         """A grid that suits these parameters."""
@@ -101,7 +97,7 @@ class Likelihood:
         information, steepest = 0.0, np.full(len(cholesky), 0.25)
         for term, applies in zip(self.terms, self.busiest, strict=True):
             table = Table(term, theta, self.items(x))
-            scores = np.tensordot(directions[term.persons].T, table.person_scores, 1)
+            scores = np.einsum("pd,poiq->doiq", directions[term.persons], table.person_scores)
             by_item = (scores**2 * table.p).sum(axis=1)
             information = information + applies @ by_item
             steepest = np.maximum(steepest, by_item.max(axis=(1, 2)))
@@ -110,6 +106,9 @@ class Likelihood:
         if self.factoring:
             return Lattice.around(cholesky, self.factoring.mixing, needed, self.fineness, caution)
         return Grid.around(cholesky, needed, self.fineness, self.shape[1])
+
+    def grid_is_too_large(self, x: Floats) -> bool:
+        return self.grid(x).size(self.shape[1]) > LARGEST_GRID
 
     def evaluate(self, x: Floats, order: int = 1, grid: Grid | Lattice | None = None) -> Evaluation:
         """The log-likelihood and its derivatives up to this order."""
@@ -121,59 +120,87 @@ class Likelihood:
 
     def _evaluate(self, x: Floats, order: int, grid: Grid | Lattice) -> tuple[Evaluation, bool]:
         tables = self.tables(x, grid)
+        log_p, ends = self._log_p(tables)
+        scores = [ItemScores.of(f, own) for f, own in self._by_factor(tables) if order > 1]
+        scores = [own for own in scores if own.parameters]
 
-        def block_sums(rows: slice) -> list[Floats]:
-            counts = self.patterns.counts[rows]
-            chosen, posterior = self._integrate(rows, tables, grid, order)
+        def block_sums(block: Panel, missing: Floats) -> list[Floats]:
+            chosen, counts = block.indicator(), block.counts
+            posterior = grid.integrate(np.split(chosen @ log_p, ends, axis=1), counts, order)
             sums = [counts @ posterior.loglik, np.array(posterior.strained, float), posterior.tally]
             if order > 0:
-                weights = [weight * counts[:, None] for weight in posterior.weights]
-                sums += [y.T @ weights[f] for y, f in zip(chosen, self.factors, strict=True)]
+                sums.append(chosen.T @ (np.hstack(posterior.weights) * counts[:, None]))
             if order > 1:
-                sums.append(missing_information(tables, self.factors, chosen, counts, posterior))
+                sums += add_missing_information(missing, block, scores, posterior)
             return sums
 
-        loglik, strained, tally, *sums = sum_blocks(
-            block_sums, len(self.patterns.counts), self._rows(grid)
+        missing, loglik, strained, tally, *sums = accumulate(
+            block_sums, self._blocks(grid), self.size if order > 1 else 0
         )
-        gradient: Floats = np.zeros(0)
-        information: Floats = np.zeros((0, 0))
+        none: Floats = np.zeros(0)
+        gradient = statistics = information = by_weights = none
         if order > 0:
-            expected = [c.reshape(t.p.shape) for t, c in zip(tables, sums, strict=False)]
-            gradient = self._gradient(x, grid, tally, tables, expected)
+            by_factor = np.split(sums[0].reshape(-1, self.shape[1], log_p.shape[1]), ends, axis=2)
+            expected = [
+                t.by_option(by_factor[f]) for t, f in zip(self.terms, self.factors, strict=True)
+            ]
+            if isinstance(grid, Lattice):
+                statistics = grid.statistics(tally)
+                by_cholesky = grid.cholesky_gradient(statistics, self.persons)
+            else:
+                by_cholesky = grid.cholesky_gradient(_person_slopes(tables, expected))
+            by_population = self.population.gradient(x[self.size :], by_cholesky, self.persons)
+            gradient = np.append(self.item_gradient(tables, expected), by_population)
         if order > 1:
-            information = -sums[-1]
+            explained, with_population, among_population = sums[1:]
+            own = self.complete_information(tables, expected) + explained.transpose(2, 0, 1)
+            for part in scores:
+                used = np.array(part.parameters)
+                own[:, used[:, None], used] -= part.squares(by_factor[part.factor]).T
+            information = missing + missing.T
+            information *= -0.5
             index = np.arange(self.size).reshape(self.shape).T
-            own = self.complete_information(tables, expected)
             information[index[:, :, None], index[:, None, :]] += own
-        # The likelihood ignores the length of a row with a unit scale, so this pins it at 1.
-        slack = self.persons * ((self._scaled(x)[1] - 1) ** 2).sum() / 2
-        return Evaluation(x, grid, float(loglik - slack), gradient, information), bool(strained)
+            by_weights = np.hstack([with_population.reshape(-1, self.size), among_population]).T
+        loglik -= self.persons * self.population.slack(x[self.size :])
+        found = Evaluation(x, grid, float(loglik), gradient, statistics, information, by_weights)
+        return found, bool(strained)
 
     def information(self, x: Floats, grid: Grid | Lattice | None = None) -> Floats:
         """The observed information. The population's few columns are differences of gradients."""
         centre = self.evaluate(x, 2, grid)
-        information = np.zeros((len(x), len(x)))
+        information, nudge = np.empty((len(x), len(x))), NUDGES[type(centre.grid)]
         information[: self.size, : self.size] = centre.item_information
         for column in range(self.size, len(x)):
             moved = x.copy()
-            moved[column] += NUDGE
-            same_points = attrs.evolve(centre.grid, cholesky=self.cholesky(moved))
-            change = (centre.gradient - self.evaluate(moved, 1, same_points).gradient) / NUDGE
+            moved[column] += nudge
+            change = (centre.gradient - self._gradient_beside(centre, moved)) / nudge
             information[column] = information[:, column] = change
         return information
+
+    def _gradient_beside(self, centre: Evaluation, x: Floats) -> Floats:
+        """The gradient for a slightly different population, on the same grid."""
+        grid = attrs.evolve(centre.grid, cholesky=self.cholesky(x))
+        if not (isinstance(grid, Lattice) and isinstance(centre.grid, Lattice)):
+            return self.evaluate(x, 1, grid).gradient
+        # A lattice's points stay put, so the posterior covariances tell how every total moves.
+        moves = centre.by_weights @ (grid.statistic_weights() - centre.grid.statistic_weights())
+        by_cholesky = grid.cholesky_gradient(centre.statistics + moves[self.size :], self.persons)
+        by_population = self.population.gradient(x[self.size :], by_cholesky, self.persons)
+        return np.append(centre.gradient[: self.size] + moves[: self.size], by_population)
 
     def person_moments(self, x: Floats) -> tuple[Floats, Floats]:
         """Posterior means and variances, by person and person parameter."""
         grid = self.grid(x)
         if isinstance(grid, Lattice) and grid.blurred:
             grid = self.evaluate(x, order=0).grid
-        tables = self.tables(x, grid)
+        log_p, ends = self._log_p(self.tables(x, grid))
 
-        def block_moments(rows: slice) -> Floats:
-            return grid.moments(self._integrate(rows, tables, grid, grid.order_of_moments)[1])
+        def block_moments(block: Panel) -> Floats:
+            logliks = np.split(block.indicator() @ log_p, ends, axis=1)
+            return grid.moments(grid.integrate(logliks, block.counts, grid.order_of_moments))
 
-        parts = parallel_map(block_moments, blocks(len(self.patterns.counts), self._rows(grid)))
+        parts = parallel_map(block_moments, self._blocks(grid))
         means, variances = np.concatenate(parts, axis=1)[:, self.patterns.rows]
         return means, np.maximum(variances, 0)
 
@@ -197,36 +224,28 @@ class Likelihood:
             information[:, own[:, None], own] += table.information(counts, observed)
         return information
 
-    def _rows(self, grid: Grid | Lattice) -> int:
-        return max(128, BLOCK // (grid.width + 16 * self.shape[1]))
+    def _blocks(self, grid: Grid | Lattice) -> list[Panel]:
+        # Each block adds to totals for every item, so a large bank needs larger blocks.
+        least = min(max(128, self.shape[1]), 40 * BLOCK // grid.width + 1)
+        return self.patterns.blocks(lambda width: max(least, BLOCK // (grid.width + 8 * width)))
 
-    def _integrate(
-        self, rows: slice, tables: list[Table], grid: Grid | Lattice, order: int
-    ) -> tuple[list[Floats], Posterior]:
-        counts = self.patterns.counts[rows]
-        chosen = [y[rows].reshape(len(counts), -1).astype(float, copy=False) for y in self.chosen]
-        logliks: dict[int, Floats] = {}
-        for y, table, factor in zip(chosen, tables, self.factors, strict=True):
-            loglik = y @ table.log_p.reshape(y.shape[1], -1)
-            logliks[factor] = logliks[factor] + loglik if factor in logliks else loglik
-        return chosen, grid.integrate([logliks[f] for f in sorted(logliks)], counts, order)
+    def _by_factor(self, tables: list[Table]) -> list[tuple[int, list[Table]]]:
+        pairs = list(zip(self.factors, tables, strict=True))
+        return [(f, [t for own, t in pairs if own == f]) for f in sorted(set(self.factors))]
 
-    def _gradient(
-        self,
-        x: Floats,
-        grid: Grid | Lattice,
-        tally: Floats,
-        tables: list[Table],
-        expected: list[Floats],
-    ) -> Floats:
-        def slopes() -> Floats:
-            total = np.zeros(tables[0].theta.shape)
-            for table, counts in zip(tables, expected, strict=True):
-                total[table.term.persons] += np.einsum("doiq,oiq->dq", table.person_scores, counts)
-            return total
+    def _log_p(self, tables: list[Table]) -> tuple[Floats, Ints]:
+        """By column of a panel and by point of each factor in turn; and where the factors meet."""
+        parts = [
+            np.sum([table.term.by_category(table.log_p) for table in own], axis=0)
+            for _, own in self._by_factor(tables)
+        ]
+        ends = np.cumsum([part.shape[2] for part in parts])
+        return np.concatenate(parts, axis=2).reshape(-1, ends[-1]), ends[:-1]
 
-        cholesky, lengths = self._scaled(x)
-        by_factor = grid.cholesky_gradient(tally, slopes)
-        along = (by_factor * cholesky).sum(axis=1, keepdims=True) * self.form.unit_scale[:, None]
-        by_raw = (by_factor - along * cholesky) / lengths - self.persons * (lengths - 1) * cholesky
-        return np.append(self.item_gradient(tables, expected), by_raw[self.form.free])
+
+def _person_slopes(tables: list[Table], expected: list[Floats]) -> Floats:
+    """The log-likelihood's derivatives by each person parameter at each point."""
+    total = np.zeros(tables[0].theta.shape)
+    for table, counts in zip(tables, expected, strict=True):
+        total[table.term.persons] += np.einsum("doiq,oiq->dq", table.person_scores, counts)
+    return total

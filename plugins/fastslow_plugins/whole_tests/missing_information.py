@@ -1,71 +1,115 @@
-"""The information on the items that is lost by not knowing the person parameters.
+"""The information that is lost by not knowing the person parameters.
 
-By Louis's identity it is the posterior covariance of the item scores, summed over persons. A score
-is nearly a low polynomial across one person's posterior, so each is regressed on a few such
-polynomials, whose covariances are known. That spares a sum over all points for each two items.
+By the identity of Louis (1982) it is the posterior covariance of the scores, summed over persons.
+An item's score is nearly a low polynomial across one person's posterior, so each is regressed on a
+few such polynomials, whose covariances are known. That spares a sum over all points for each two
+items.
 """
 
+import itertools
 from collections.abc import Sequence
 
+import attrs
 import numpy as np
 
 from fastslow.base.arrays import Floats, Ints
 from fastslow_plugins.whole_tests.choice_functions import Table
 from fastslow_plugins.whole_tests.grid_integral import Posterior
+from fastslow_plugins.whole_tests.panel import Panel, with_blanks
+
+RIDGE = 1e-5
+SCORES_AT_ONCE = 50_000
 
 
-def missing_information(
-    tables: Sequence[Table],
-    factors: Sequence[int],
-    chosen: Sequence[Floats],
-    counts: Floats,
-    posterior: Posterior,
-) -> Floats:
-    """For a block of persons. `chosen` marks each term's options and items, by person."""
-    index: Ints = np.arange(tables[0].items.size).reshape(len(tables[0].items), -1)
-    missing = np.zeros((index.size, index.size))
-    slopes, columns = [], []
-    for factor, features in enumerate(posterior.features):
-        weights = posterior.weights[factor]
-        centred = features - (weights @ features.T)[:, :, None]
-        probes = np.concatenate([weights[:, None], weights[:, None] * centred], axis=1)
-        inverse = np.linalg.inv(
-            posterior.covariances[factor, factor] + 1e-4 * np.eye(len(features))
-        )
-        mine = [k for k, own in enumerate(factors) if own == factor and tables[k].term.items]
-        used = sorted({parameter for k in mine for parameter in tables[k].term.items})
-        slope = np.zeros((len(counts), len(features), len(used), index.shape[1]))
-        for k in mine:
-            parameters = tables[k].term.items
-            own, unexplained = _regress(tables[k], chosen[k], counts, probes, inverse)
-            slope[:, :, np.searchsorted(used, parameters)] += own
-            missing[index[parameters][:, None], index[parameters]] += unexplained
-        slopes.append(slope.reshape(len(counts), len(features), -1))
-        columns.append(index[used].ravel())
+@attrs.frozen(eq=False)
+class ItemScores:
+    """The derivatives of one factor of the likelihood by the item parameters that it uses."""
 
-    for (one, other), covariance in posterior.covariances.items():
-        carried = (covariance * counts[:, None, None]) @ slopes[other]
-        part = np.tensordot(slopes[one], carried, ((0, 1), (0, 1)))
-        missing[np.ix_(columns[one], columns[other])] += part if one == other else 2 * part
-    return (missing + missing.T) / 2
+    factor: int
+    parameters: list[int]
+    #: By column of a panel, parameter and point.
+    values: Floats
+
+    @classmethod
+    def of(cls, factor: int, tables: Sequence[Table]) -> ItemScores:
+        parameters = sorted({parameter for table in tables for parameter in table.term.items})
+        _, items, points = tables[0].p.shape
+        values = np.zeros((len(tables[0].term.routes), items, len(parameters), points))
+        for table in tables:
+            for parameter, scores in zip(table.term.items, table.item_scores, strict=True):
+                values[:, :, parameters.index(parameter)] += table.term.by_category(scores)
+        return cls(factor, parameters, with_blanks(values.reshape(-1, *values.shape[2:]), items))
+
+    def squares(self, expected: Floats) -> Floats:
+        """The expected products of each item's own scores, by two parameters and item."""
+        values = self.values.reshape(-1, expected.shape[1], *self.values.shape[1:])[:-1]
+        squares: Floats = np.einsum("cipq,cirq->pri", values * expected[:, :, None], values)
+        return squares
 
 
-def _regress(
-    table: Table, chosen: Floats, counts: Floats, probes: Floats, inverse: Floats
-) -> tuple[Floats, Floats]:
-    """A term's scores on the polynomials, and each item's own variance that they leave over.
+def add_missing_information(
+    total: Floats, block: Panel, scores: Sequence[ItemScores], posterior: Posterior
+) -> list[Floats]:
+    """Add a block's covariances of item scores to `total`, of which only the symmetric part counts.
 
-    Little is left, except for an item so steep that no low polynomial follows it.
+    Returns what the polynomials explain of each item's `squares`, which matters for an item so
+    steep that none follows it; the item scores' covariances with the population's statistics; and
+    the covariances of those statistics.
     """
-    scores, (persons, rows, points) = table.item_scores, probes.shape
-    parameters, options, items, _ = scores.shape
-    every = probes.reshape(-1, points) @ scores.reshape(-1, points).T
-    every = every.reshape(persons, rows, parameters, options, items)
-    moments = np.einsum("nkpoi,noi->nkpi", every, chosen.reshape(persons, options, items))
-    slopes = (inverse @ moments[:, 1:].reshape(persons, rows - 1, -1)).reshape(moments[:, 1:].shape)
+    ends = np.cumsum([0, *map(len, posterior.features)])
+    spans, population = list(itertools.starmap(slice, itertools.pairwise(ends))), ends[-1]
+    covariance = posterior.covariance * block.counts[:, None, None]
+    count, columns = len(total) // block.items, block.columns()
+    explained = np.zeros((count, count, block.items))
+    with_population = np.zeros((covariance.shape[1] - population, count, block.items))
+    done: list[tuple[ItemScores, Floats]] = []
+    for own in scores:
+        span = spans[own.factor]
+        moments = _moments(own, columns, posterior)
+        slopes = _inverse(posterior.covariance[:, span, span]) @ moments[:, 1:]
+        fitted = np.concatenate([moments[:, :1], slopes], axis=1)
+        moments *= block.counts[:, None, None]
+        shape = (len(block), -1, block.width, len(own.parameters))
+        fitted, seen = fitted.reshape(shape), moments.reshape(shape)
+        for (j, p), (k, r) in itertools.product(enumerate(own.parameters), repeat=2):
+            products = np.einsum("nkm,nkm->nm", fitted[..., j], seen[..., k])
+            explained[p, r] += block.item_sums(products)
 
-    expected = (chosen.T @ (probes[:, 0] * counts[:, None])).reshape(scores.shape[1:])
-    squares = np.einsum("poiq,roiq->pri", scores * expected, scores)
-    for fitted, seen in ((moments[:, :1], moments[:, :1]), (slopes, moments[:, 1:])):
-        squares -= np.einsum("nkpi,nkri->pri", fitted * counts[:, None, None, None], seen)
-    return slopes, squares
+        done.append((own, slopes.reshape(shape)))
+        for other, theirs in done:
+            carried = (covariance[:, spans[other.factor], span] @ slopes).reshape(shape)
+            pair = (other.parameters, own.parameters)
+            block.add_products(total, pair, theirs, carried, 1 if other is own else 2)
+        if len(with_population):
+            carried = (covariance[:, population:, span] @ slopes).reshape(shape)
+            for k, (j, p) in itertools.product(range(carried.shape[1]), enumerate(own.parameters)):
+                with_population[k, p] += block.item_sums(carried[:, k, :, j])
+    return [explained, with_population, covariance[:, population:, population:].sum(axis=0)]
+
+
+def _moments(scores: ItemScores, columns: Ints, posterior: Posterior) -> Floats:
+    """Each response's mean scores, then their covariances with the polynomials."""
+    weights, features = posterior.weights[scores.factor], posterior.features[scores.factor]
+    probes = np.empty((len(weights), weights.shape[1], len(features) + 1)).mT
+    probes[:, 0] = weights
+    probes[:, 1:] = weights[:, None] * (features - (weights @ features.T)[:, :, None])
+    places = columns.shape[1] * len(scores.parameters)
+    moments = np.empty((len(weights), len(features) + 1, places))
+    step = max(1, SCORES_AT_ONCE // (places * weights.shape[1]))
+    for start in range(0, len(weights), step):
+        rows = slice(start, start + step)
+        own = scores.values.take(columns[rows], axis=0).reshape(-1, places, weights.shape[1])
+        np.matmul(probes[rows], own.mT, out=moments[rows])
+    return moments
+
+
+def _inverse(covariances: Floats) -> Floats:
+    """Sweeps all the small matrices at once, which is far quicker than a LAPACK call for each."""
+    size = covariances.shape[1]
+    swept = (covariances + RIDGE * np.eye(size)).transpose(1, 2, 0).copy()
+    for k in range(size):
+        pivot, row = swept[k, k].copy(), swept[k] / swept[k, k]
+        swept -= swept[:, k, None] * row
+        swept[k] = swept[:, k] = row
+        swept[k, k] = -1 / pivot
+    return np.ascontiguousarray(-swept.transpose(2, 0, 1))

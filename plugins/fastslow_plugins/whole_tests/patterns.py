@@ -1,5 +1,7 @@
 """Response patterns, and sums over them in blocks that fit the processor's cache."""
 
+import functools
+import itertools
 from collections.abc import Callable, Sequence
 
 import attrs
@@ -8,42 +10,126 @@ import numpy as np
 from fastslow.base.arrays import Bools, Floats, Ints
 from fastslow.base.errors import DataError
 from fastslow.base.parallel import parallel_map
+from fastslow.base.progress import ticker
+from fastslow.data.categories import CATEGORIES
+from fastslow_plugins.whole_tests.panel import Panel
 from fastslow_plugins.whole_tests.responses import Responses
 
-MAX_CELLS = 200_000_000
+MAX_RESPONSES = 50_000_000
+MAX_PERSONS = 2_000_000
 MAX_ITEM_PARAMETERS = 3000
 #: Past this many items nearly every person has a pattern of their own.
 SHORT_TEST = 12
+#: For persons who met less than this share of the items, lists are quicker than matrices.
+SPARSE = 1 / 6
 TASKS = 8
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Patterns:
-    """Categories by pattern and item, with -1 for no response."""
+    """The categories of the responses, in panels of persons with about as many responses."""
 
-    matrix: Ints
-    counts: Floats
-    #: Each person's row.
+    panels: list[Panel]
+    #: Each person's row, counted through all panels.
     rows: Ints
 
     @classmethod
     def of(cls, responses: Responses, parameters_per_item: int) -> Patterns:
-        check_size(len(responses.persons), len(responses.items), parameters_per_item)
+        """The patterns, of which equal ones share a row in a short test."""
+        check_size(responses, parameters_per_item)
+        if len(responses.items) > SHORT_TEST:
+            return cls.by_person(responses)[0]
         matrix = responses.matrix()
-        if matrix.shape[1] > SHORT_TEST:
-            return cls(matrix, np.ones(len(matrix)), np.arange(len(matrix)))
         keys = (matrix + 1) @ 5 ** np.arange(matrix.shape[1])
         _, first, rows, counts = np.unique(keys, True, True, True)
-        return cls(matrix[first], counts.astype(float), rows)
+        return cls([Panel(matrix[first], None, counts * 1.0, len(CATEGORIES), len(matrix.T))], rows)
+
+    @classmethod
+    def by_person(cls, responses: Responses) -> tuple[Patterns, Ints]:
+        """Patterns with a row for each person, and each response's place in its row."""
+        person, item, items = responses.person, responses.item, len(responses.items)
+        lengths = np.bincount(person, minlength=len(responses.persons))
+        dense = lengths >= SPARSE * items
+        # No row of a sparse panel is more than half blank.
+        levels = np.where(dense, -1, np.frexp(lengths)[1]).astype(np.int8)
+        place = item
+        if not dense.all():
+            place = np.empty(len(item), np.int32)
+            firsts = (np.cumsum(lengths) - lengths).astype(np.int32).repeat(lengths)
+            place[np.argsort(person, kind="stable")] = np.arange(len(item), dtype=np.int32) - firsts
+            place = np.where(dense[person], item, place)
+        panels: list[Panel] = []
+        rows = np.empty(len(lengths), np.int32)
+        for level in np.unique(levels):
+            members = levels == level
+            own = slice(None) if members.all() else members[person]
+            cells = (np.cumsum(members, dtype=np.int32) - 1)[person[own]], place[own]
+            shape = (members.sum(), items if level < 0 else max(lengths[members].max(), 1))
+            kind, listed = np.full(shape, -1, np.int8), None
+            kind[cells] = responses.category[own]
+            if level >= 0:
+                listed = np.zeros(shape, np.int32)
+                listed[cells] = item[own]
+            rows[members] = sum(map(len, panels)) + np.arange(len(kind))
+            panels.append(Panel(kind, listed, np.ones(len(kind)), len(CATEGORIES), items))
+        return cls(panels, rows), place
+
+    @property
+    def items(self) -> int:
+        return self.panels[0].items
+
+    @functools.cached_property
+    def counts(self) -> Floats:
+        return np.concatenate([panel.counts for panel in self.panels])
+
+    @functools.cached_property
+    def totals(self) -> Floats:
+        """The number of responses by category and item."""
+        totals = sum(block.counts @ block.indicator() for block in self.blocks())
+        return np.reshape(totals, (len(CATEGORIES), self.items))
+
+    def blocks(self, rows: Callable[[int], int] = lambda width: 250_000 // width) -> list[Panel]:
+        """The panels in parts, whose number of rows depends on the panel's width."""
+        return [block for panel in self.panels for block in panel.split(rows(panel.width))]
+
+    def busiest(self, sets: Floats) -> Floats:
+        """A few of the patterns with most responses in each set of categories, and in all sets.
+
+        They are marked by set, pattern and item. `sets` has a row of 0s and 1s for each set.
+        """
+
+        def most(amounts: Floats | Ints) -> Ints:
+            return np.unique(np.argsort([*amounts, amounts.sum(axis=0)], kind="stable")[:, -8:])
+
+        marks = []
+        for block in self.blocks():
+            own = block[most(sets @ block.kind_counts().T)]
+            kinds = np.zeros((len(own), own.kinds + 1, own.items))
+            np.put_along_axis(kinds.reshape(len(own), -1), own.columns(), 1, axis=1)
+            marks.append(sets @ kinds[:, :-1] > 0)
+        met = np.concatenate(marks).transpose(1, 0, 2)
+        return met.take(most(met.sum(axis=2)), axis=1).astype(float)
 
     def chosen(self, taken: Sequence[int | None]) -> Bools:
         """Whether each option of a choice was taken, by pattern, option and item."""
-        options = np.array([-1 if option is None else option for option in (*taken, None)], np.int8)
-        chosen: Bools = options[self.matrix][:, None] == np.arange(options.max() + 1)[:, None]
+        options = option_by_category(taken)
+        chosen = np.zeros((len(self.counts), options.max() + 1, self.items), dtype=bool)
+        blocks = self.blocks()
+        starts = itertools.accumulate(map(len, blocks), initial=0)
+        for block, start in zip(blocks, starts, strict=False):
+            own = options[block.kind]
+            row, place = np.nonzero(own >= 0)
+            chosen[start + row, own[row, place], block.item_of_place()[row, place]] = True
         return chosen
 
 
-def check_size(persons: int, items: int, parameters_per_item: int) -> None:
+def option_by_category(taken: Sequence[int | None]) -> Ints:
+    """The option that each category takes, and then a blank does. It is -1 for none."""
+    return np.array([-1 if option is None else option for option in (*taken, None)], np.int8)
+
+
+def check_size(responses: Responses, parameters_per_item: int) -> None:
+    persons, items = len(responses.persons), len(responses.items)
     if persons < 2 or items < 2:
         raise DataError(
             f"A whole test needs at least 2 persons and 2 items, not {persons} and {items}."
@@ -53,11 +139,13 @@ def check_size(persons: int, items: int, parameters_per_item: int) -> None:
             f"{items:,} items give {items * parameters_per_item:,} item parameters, past the limit "
             f"of {MAX_ITEM_PARAMETERS:,}. Select fewer items, or survey the pairs."
         )
-    if persons * items > MAX_CELLS:
-        raise DataError(
-            f"{persons:,} persons by {items:,} items is past the limit of {MAX_CELLS:,} cells. "
-            "Select fewer of either, or survey the pairs."
-        )
+    sizes = (("persons", persons, MAX_PERSONS), ("responses", len(responses.item), MAX_RESPONSES))
+    for what, size, limit in sizes:
+        if size > limit:
+            raise DataError(
+                f"{size:,} {what} are past a whole test's limit of {limit:,}. "
+                "Select fewer persons, or survey the pairs."
+            )
 
 
 def blocks(rows: int, size: int) -> list[slice]:
@@ -66,15 +154,24 @@ def blocks(rows: int, size: int) -> list[slice]:
 
 def sum_blocks(function: Callable[[slice], list[Floats]], rows: int, size: int) -> list[Floats]:
     """The sums of the arrays that `function` returns for each block of rows."""
+    return accumulate(lambda part, _: function(part), blocks(rows, size))[1:]
 
-    def add_up(parts: Sequence[slice]) -> list[Floats]:
-        totals = function(parts[0])
-        for part in parts[1:]:
-            totals = [total + more for total, more in zip(totals, function(part), strict=True)]
-        return totals
 
-    parts = blocks(rows, size)
-    # A few blocks are done before threads would have started.
-    tasks = min(TASKS, max(1, len(parts) // 8) * 2) if len(parts) > 5 else 1
+def accumulate[Part](
+    function: Callable[[Part, Floats], list[Floats]], parts: Sequence[Part], size: int = 0
+) -> list[Floats]:
+    """A square matrix that `function` adds to for each part, then the sums of what it returns."""
+    tick = ticker()
+
+    def add_up(own: Sequence[Part]) -> list[Floats]:
+        square, totals = np.zeros((size, size)), None
+        for part in own:
+            sums = function(part, square)
+            totals = sums if totals is None else list(map(np.add, totals, sums, strict=True))
+            tick()
+        return [square, *(totals or [])]
+
+    # A few blocks are done before threads would have started, or large matrices been added up.
+    tasks = min(TASKS, max(1, len(parts) // (8 + size // 50) * 2))
     sums = parallel_map(add_up, [parts[task::tasks] for task in range(tasks)])
     return [sum(rest, first) for first, *rest in zip(*sums, strict=True)]

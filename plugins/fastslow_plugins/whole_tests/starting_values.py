@@ -14,28 +14,32 @@ FAR = 50.0
 def starting_values(likelihood: Likelihood) -> tuple[Floats, Bools]:
     """Parameters near the maximum, and which of them stay where they are."""
     form = likelihood.form
-    observed = [np.einsum("n,noi->oi", likelihood.patterns.counts, y) for y in likelihood.chosen]
+    population = form.population
+    observed = [term.by_option(likelihood.patterns.totals) for term in likelihood.terms]
     items = np.repeat(form.neutral[:, None], likelihood.shape[1], axis=1)
     direction = _infinite_directions(likelihood, observed)
     items = np.where(direction, FAR * direction, items)
-    identity = np.eye(len(form.free))
+    identity = np.eye(len(population.free))
     items, informed = _match_margins(likelihood, observed, items, identity)
-    cholesky = _population(likelihood, np.append(items, identity[form.free]))
+    cholesky = _population(likelihood, np.append(items, population.pack(identity)))
     items, _ = _match_margins(likelihood, observed, items, cholesky)
-    held = np.append(~informed | (direction != 0), np.zeros(form.free.sum(), dtype=bool))
-    return np.append(items, cholesky[form.free]), held
+    held = np.append(~informed | (direction != 0), np.zeros(population.free.sum(), dtype=bool))
+    return np.append(items, population.pack(cholesky)), held
 
 
 def _infinite_directions(likelihood: Likelihood, observed: list[Floats]) -> Floats:
     """1 or -1 for item parameters that make every response likelier all the way to infinity."""
-    form, theta = likelihood.form, 3 * probe(len(likelihood.form.free))
+    form, theta = likelihood.form, 3 * probe(len(likelihood.population.free))
     blocked = np.zeros((2, *likelihood.shape), dtype=bool)
     for term, counts in zip(likelihood.terms, observed, strict=True):
-        scores = Table(term, theta, form.neutral[:, None]).item_scores[:, :, 0]
+        here = Table(term, theta, form.neutral[:, None])
         for side, sign in enumerate((1, -1)):
             far = np.where(np.eye(len(form.neutral)), sign * FAR, form.neutral[:, None])
-            defined = np.isfinite(term.evaluate("nothing", theta, far)).min(axis=(0, 1, 3))
-            harmed = ((sign * scores).min(axis=2) < -1e-12) | ~defined[term.items, None]
+            with np.errstate(all="ignore"):
+                # A square, say, turns round on the way.
+                arrives = (Table(term, theta, far).log_p >= here.log_p - 1e-9).all(axis=2).T
+            sets_off = (sign * here.item_scores[:, :, 0]).min(axis=2) >= -1e-12
+            harmed = ~(sets_off & arrives[term.items])
             blocked[side, term.items] |= harmed @ (counts > 0)
     direction: Floats = blocked[1].astype(float) - blocked[0]
     return direction
@@ -50,6 +54,7 @@ def _match_margins(
     theta = np.outer(np.linalg.norm(cholesky, axis=1), z)
     # Shares say nothing about discriminations.
     moves = np.isinf(likelihood.form.limit)
+    moving = np.abs(items) < FAR
     for _ in range(4):
         tables = [Table(term, theta, items) for term in likelihood.terms]
         expected = []
@@ -62,12 +67,13 @@ def _match_margins(
         step = np.clip(np.linalg.solve(damped, gradient[:, :, None])[:, :, 0].T, -2, 2)
         # A parameter that starts at 1 may have to stay positive.
         items = np.where(likelihood.form.neutral[:, None], items * np.exp(step / 4), items + step)
+        items = np.where(moving, np.clip(items, *likelihood.form.domain[:, :, None]), items)
     return items, information.diagonal(axis1=1, axis2=2).T > 1e-6
 
 
 def _population(likelihood: Likelihood, x: Floats) -> Floats:
     """A Cholesky factor from the persons' estimates under independence, less their errors."""
-    form = likelihood.form
+    form = likelihood.population
     means, variances = likelihood.person_moments(x)
     reliability = np.clip(1 - variances.mean(axis=0), 0.2, 1)
     covariance = (means.T @ means / len(means)) / np.outer(reliability, reliability)

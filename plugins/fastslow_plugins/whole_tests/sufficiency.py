@@ -13,6 +13,7 @@ from fastslow.base.errors import FastSlowError
 from fastslow.data.categories import CATEGORIES
 from fastslow.results.text import listing
 from fastslow_plugins.split_models.model import SpecModel
+from fastslow_plugins.whole_tests.units import units_of
 
 MAX_SCORE = 40
 #: The score of each category, and its name.
@@ -28,7 +29,10 @@ SCORE_NAMES: dict[tuple[int | None, ...], str] = {
 
 @attrs.frozen(eq=False)
 class Part:
-    """A choice whose log weights are scores @ person values + design @ item values + offset."""
+    """A choice whose log weights are scores @ person values + design @ item values + offset.
+
+    Item values are in their units, and person values in those of the score's measures.
+    """
 
     taken: tuple[int | None, ...]
     scores: Ints
@@ -134,7 +138,6 @@ def _outcome(taken: tuple[int | None, ...]) -> str:
 
 def _coefficients(model: SpecModel, weights: tuple[Any, ...]) -> tuple[Any, Any, Any]:
     """The person and item coefficients and the constants, relative to the first option."""
-
     person, item = model.latent.person, model.latent.item
     relative = [weight - weights[0] for weight in weights]
     symbols = (*person, *item)
@@ -145,13 +148,12 @@ def _coefficients(model: SpecModel, weights: tuple[Any, ...]) -> tuple[Any, Any,
     if slopes.free_symbols:
         raise _refusal(model, "its log weights are not linear in the item parameters")
     offset = [float(w.subs(dict.fromkeys(symbols, 0))) for w in relative]
-    by_item = np.array(slopes.tolist(), dtype=float)[:, len(person) :]
+    by_item = np.array(slopes.tolist(), dtype=float)[:, len(person) :] * units_of(model)[1]
     return by_person, by_item, np.array(offset)
 
 
 def _score(model: SpecModel, directions: Any, parts: list[tuple[Any, ...]]) -> Score:
     """Parts that measure the same, with their person coefficients as small whole numbers."""
-
     stacked = sympy.Matrix.vstack(*(part[1] for part in parts))
     units = [
         sympy.Rational(math.gcd(*(c.p for c in column)), math.lcm(*(c.q for c in column)))

@@ -1,88 +1,88 @@
 """The likelihood of responses given one sum score, with its derivatives."""
 
+from typing import Any
+
+import attrs
 import numpy as np
 
 from fastslow.base.arrays import Bools, Floats, Ints
-from fastslow_plugins.whole_tests.patterns import Patterns, blocks, sum_blocks
+from fastslow_plugins.whole_tests.panel import Panel, with_blanks
+from fastslow_plugins.whole_tests.patterns import Patterns, accumulate, blocks, option_by_category
 from fastslow_plugins.whole_tests.sufficiency import Score
-from fastslow_plugins.whole_tests.sum_distribution import (
-    Columns,
-    Complex,
-    product_over,
-    real_product,
-    spectrum,
-)
+from fastslow_plugins.whole_tests.sum_distribution import Columns, Complex, product_over, spectrum
 
+#: A parameter that changes log weights by this much acts as an infinite one.
+FAR = 32.0
 NEGLIGIBLE = 1e-12
+#: Rows in a block. A sparse one has little work to a row, and as many columns as any.
+DENSE_BLOCK, SPARSE_BLOCK = 1024, 16_384
+TERMS_AT_ONCE = 60_000
 
 
 class GivenSum:
     """The data are kept as totals, and as the distinct pairs of columns met and sum reached."""
 
     def __init__(self, score: Score, patterns: Patterns) -> None:
-        self.score, items = score, patterns.matrix.shape[1]
-        chosen = np.concatenate([patterns.chosen(part.taken) for part in score.parts], axis=2)
-        points = Columns.of(score, np.zeros((score.parts[0].design.shape[1], items))).scores
-        applies, sums = chosen.max(axis=1), np.einsum("noc,doc->nd", chosen, points)
-        varies = ~_settled(applies, sums, points)
+        self.score = score
+        #: The item parameters that the score's choices use, and by option, column and those, how.
+        designs = np.stack([part.design for part in score.parts], axis=1)
+        self.parameters: list[int] = np.flatnonzero(designs.any(axis=(0, 1))).tolist()
+        self.design = np.repeat(designs[:, :, self.parameters], patterns.items, axis=1)
+        #: Panels whose kinds are the score's parts, each with its rows' sums.
+        self.panels: list[tuple[Panel, Ints]] = []
+        rows, totals = [], np.zeros(patterns.totals.size)
+        for panel in patterns.panels:
+            sums, settled = _sums(score, panel)
+            varying = attrs.evolve(panel, counts=panel.counts * ~settled)
+            totals += sum(own.counts @ own.indicator() for own in varying.split(DENSE_BLOCK))
+            met = attrs.evolve(varying, kind=parts_of(score)[panel.kind], kinds=len(score.parts))
+            first, row = _distinct(met, sums)
+            rows.append(row + sum(len(own) for own, _ in self.panels))
+            counts = np.bincount(row, varying.counts).astype(float)
+            self.panels.append((attrs.evolve(met[first], counts=counts), sums[first]))
+        #: Each pattern's row, counted through all panels.
+        self.rows = np.concatenate(rows)
         #: How often each option of each column was taken, by those who could have done otherwise.
-        self.observed = np.einsum("n,noc->oc", patterns.counts * varies, chosen)
-
-        # The sums come first and big-endian, so that sorting puts similar persons together.
-        keys = np.hstack([sums.astype(">u4").view(np.uint8), np.packbits(applies, axis=1)])
-        _, first, self.rows = np.unique(keys.view(f"V{keys.shape[1]}")[:, 0], True, True)
-        self.applies, self.sums = applies[first], sums[first]
-        self.counts: Floats = np.bincount(self.rows, patterns.counts * varies).astype(float)
-        self.informative = np.flatnonzero(self.counts)
-
-        # A feature is the value, for each option, of one item parameter's coefficient in a column.
-        uses = [
-            (k, p) for k, part in enumerate(score.parts) for p in np.flatnonzero(part.design.any(0))
-        ]
-        index = np.array(uses, dtype=int).reshape(-1, 2).T[:, :, None] * items + np.arange(items)
-        self.column, self.parameter = index.reshape(2, -1)
-        values = np.reshape([score.parts[k].design[:, p] for k, p in uses], (-1, chosen.shape[1]))
-        self.features = np.repeat(values.T, items, axis=1)
+        taken = [option_by_category(part.taken)[:-1] for part in score.parts]
+        routes = np.array(taken) == np.arange(len(designs))[:, None, None]
+        self.observed = (routes @ totals.reshape(-1, patterns.items)).reshape(len(designs), -1)
+        self.blocks = []
+        for panel, sums in self.panels:
+            size = (DENSE_BLOCK if panel.item is None else SPARSE_BLOCK) // sums.shape[1] ** 2
+            informative = np.flatnonzero(panel.counts)
+            parts = [informative[part] for part in blocks(len(informative), size)]
+            self.blocks += [(panel[part], sums[part]) for part in parts]
 
     def evaluate(self, items: Floats, curvature: bool) -> tuple[float, Floats, Floats]:
         """The log-likelihood, its gradient and, if asked, its information."""
-        gradient = np.zeros(items.size)
-        information = np.zeros((items.size, items.size) if curvature else (0, 0))
-        if not len(self.informative):
-            return 0.0, gradient, information
+        gradient, size = np.zeros(items.shape), items.size if curvature else 0
+        if not self.blocks:
+            return 0.0, gradient.ravel(), np.zeros((size, size))
         columns = Columns.of(self.score, items)
 
-        def block_sums(block: slice) -> list[Floats]:
-            rows = self.informative[block]
-            applies, sums, counts = self.applies[rows] * 1.0, self.sums[rows], self.counts[rows]
+        def block_sums(block: tuple[Panel, Ints], information: Floats) -> list[Floats]:
+            panel, sums = block
             parts = [
-                self._moments(columns, tilt, applies[own], sums[own], counts[own], curvature)
-                for tilt, own in columns.groups(applies, sums)
+                self._moments(columns, tilt, panel[own], sums[own], information)
+                for tilt, own in columns.groups(panel.indicator(), sums)
             ]
             return [sum(rest, first) for first, *rest in zip(*parts, strict=True)]
 
-        size = 1024 // len(columns.scores) ** 2
-        normaliser, expected, *covariance = sum_blocks(block_sums, len(self.informative), size)
-        observed = (self.observed[:, self.column] * self.features).sum(axis=0)
-        np.add.at(gradient, self.parameter, observed - expected)
-        if curvature:
-            np.add.at(information, np.ix_(self.parameter, self.parameter), covariance[0])
-        return (
-            float((self.observed * columns.log_weights).sum() - normaliser),
-            gradient,
-            information,
-        )
+        information, normaliser, expected = accumulate(block_sums, self.blocks, size)
+        by_column = np.einsum("oc,ocp->pc", self.observed - expected, self.design)
+        shape = (len(self.parameters), len(self.score.parts), items.shape[1])
+        gradient[self.parameters] = by_column.reshape(shape).sum(axis=1)
+        loglik = float((self.observed * columns.log_weights).sum() - normaliser)
+        return loglik, gradient.ravel(), information
 
     def _moments(
-        self,
-        columns: Columns,
-        tilt: Floats,
-        applies: Floats,
-        sums: Ints,
-        counts: Floats,
-        curvature: bool,
+        self, columns: Columns, tilt: Floats, panel: Panel, sums: Ints, information: Floats
     ) -> list[Floats]:
-        """Totals of the log symmetric functions, and of the features' means and covariances."""
+        """Totals of the log symmetric functions and of the options' chances.
+
+        The covariance of the item parameters' statistics is added to `information`, if it has room.
+        """
+        applies, counts = panel.indicator(), panel.counts
         (p,), (log_normalisers,) = columns.at(tilt[None])
         frequencies, multiplicity = spectrum(_periods(columns, p, applies, sums))
         logs, shares = columns.transform(p, frequencies)
@@ -90,34 +90,71 @@ class GivenSum:
         chance = weights.real.sum(axis=1)
         weights /= chance[:, None]
         normaliser = counts @ (np.log(chance) + applies @ log_normalisers - sums @ tilt)
-
-        features = (shares[:, self.column] * self.features[:, :, None]).sum(axis=0)
-        met = applies[:, self.column]
-        means = real_product(weights, features) * met
-        if not curvature:
-            return [normaliser, counts @ means]
-
-        weights *= counts[:, None]
-        products = _cross_products(weights, features, met)
-        # Features of one column come from one choice, so they are not independent at any tilt.
-        one, other = np.nonzero(self.column[:, None] == self.column)
-        together = (self.features[:, one] * self.features[:, other])[:, :, None]
-        moments = (shares[:, self.column[one]] * together).sum(axis=0)
-        products[one, other] = (real_product(weights, moments) * met[:, one]).sum(axis=0)
-        return [normaliser, counts @ means, products - means.T @ (means * counts[:, None])]
+        by_column = (applies.T @ (weights * counts[:, None]).view(float)).view(complex)
+        expected = np.einsum("ock,ck->oc", shares, by_column).real
+        if information.size and self.parameters:
+            features = np.einsum("ock,ocp->ckp", shares, self.design)
+            _add_covariances(information, panel, self.parameters, weights, features)
+            # Statistics of one column come from one choice, so they are dependent at any tilt.
+            own = np.einsum("oc,ocp,ocr->prc", expected, self.design, self.design)
+            own -= np.einsum("ckp,ckr->prc", features * by_column[:, :, None], features).real
+            index = np.add.outer(np.array(self.parameters) * panel.items, np.arange(panel.items))
+            information[index[:, None], index] += own.reshape(*own.shape[:2], -1, panel.items).sum(
+                2
+            )
+        return [normaliser, expected]
 
 
-def _settled(applies: Bools, sums: Ints, points: Ints) -> Bools:
-    """The persons whose sum is at an end that only one pattern reaches."""
-    settled: Bools = ~applies.max(axis=1)
-    for total, scores in zip(sums.T, points, strict=True):
+def starting_values(sums: list[GivenSum], shape: tuple[int, int]) -> Floats:
+    """Values from each item's log odds, and far out where its responses all go one way."""
+    up, down, steepest = np.zeros((3, *shape))
+    for given in sums:
+        design, used = given.design, given.parameters
+        by_part = (len(used), len(given.score.parts), shape[1])
+        for total, gaps in ((up, design - design.min(axis=0)), (down, design.max(axis=0) - design)):
+            total[used] += (
+                np.einsum("oc,ocp->pc", given.observed, gaps).reshape(by_part).sum(axis=1)
+            )
+        steepest[used] = np.maximum(steepest[used], np.ptp(design, axis=0).max(axis=0)[:, None])
+    odds = 1.15 * np.log((up + 0.3) / (down + 0.3))
+    one_way = np.sign(up) - np.sign(down)
+    # Parameters that share a choice would each count its log odds in full.
+    shared = max(part.design.any(axis=0).sum() for given in sums for part in given.score.parts)
+    start: Floats = np.where(one_way, FAR * one_way, odds / shared) / steepest
+    return start
+
+
+def parts_of(score: Score) -> Ints:
+    """The part that each category passes through, and then a blank does. It is -1 for none."""
+    passes = np.array([option_by_category(part.taken) >= 0 for part in score.parts])
+    return np.where(passes.any(axis=0), passes.argmax(axis=0), -1).astype(np.int8)
+
+
+def _sums(score: Score, panel: Panel) -> tuple[Ints, Bools]:
+    """Each row's sums, and whether one of them is at an end that only one pattern reaches."""
+    taken = np.array([option_by_category(part.taken)[:-1] for part in score.parts])
+    points = np.array([part.scores for part in score.parts])
+    routes = taken[:, :, None] == np.arange(points.shape[1])
+    chosen = np.einsum("nc,kco->nko", panel.kind_counts(), routes)
+    sums, met = np.einsum("nko,kod->nd", chosen, points), chosen.sum(axis=2)
+    settled = ~met.any(axis=1)
+    for total, scores in zip(sums.T, points.T, strict=True):
         for end in (scores.min(axis=0), scores.max(axis=0)):
             if ((scores == end).sum(axis=0) == 1).all():
-                settled |= total == np.einsum("nc,c->n", applies, end)
-    return settled
+                settled |= total == met @ end
+    return sums, settled
 
 
-def _periods(columns: Columns, p: Floats, applies: Floats, sums: Ints) -> Ints:
+def _distinct(panel: Panel, sums: Ints) -> tuple[Ints, Ints]:
+    """The first of each set of equal rows, and each row's set."""
+    # The sums come first and big-endian, so that sorting puts similar persons together.
+    parts = [sums.astype(">u4"), panel.kind, *([] if panel.item is None else [panel.item])]
+    keys = np.hstack([np.ascontiguousarray(part).view(np.uint8) for part in parts])
+    _, first, rows = np.unique(keys.view(f"V{keys.shape[1]}")[:, 0], True, True)
+    return first, rows
+
+
+def _periods(columns: Columns, p: Floats, applies: Any, sums: Ints) -> Ints:
     """Periods so long that the sums which they confuse with a person's own have no chance."""
     means = (columns.scores * p).sum(axis=1)
     variances = ((columns.scores - means[:, None]) ** 2 * p).sum(axis=1)
@@ -128,14 +165,20 @@ def _periods(columns: Columns, p: Floats, applies: Floats, sums: Ints) -> Ints:
     return periods
 
 
-def _cross_products(weights: Complex, features: Complex, met: Floats) -> Floats:
-    """The sum over persons of the expected products of features from different columns."""
+def _add_covariances(
+    total: Floats, panel: Panel, parameters: list[int], weights: Complex, features: Complex
+) -> None:
+    """Add the covariances that the statistics of different columns have, given each row's sum."""
     matters = np.abs(weights).max(axis=0) > NEGLIGIBLE
-    roots, features = np.sqrt(weights[:, matters]), features[:, matters].T
-    products = np.zeros((met.shape[1], met.shape[1]))
-    for rows in blocks(len(met), max(1, 60_000 // max(features.size, 1))):
-        terms = roots[rows, :, None] * features
-        for part, sign in ((terms.real, 1), (terms.imag, -1)):
-            flat = (part * met[rows, None]).reshape(part.shape[0] * part.shape[1], -1)
-            products += sign * (flat.T @ flat)
-    return products
+    roots = np.sqrt(weights[:, matters])
+    table = np.ascontiguousarray(with_blanks(features[:, matters], panel.items).transpose(1, 0, 2))
+    step = max(panel.width // 20, TERMS_AT_ONCE // (table[:, 0].size * panel.width), 1)
+    for rows in blocks(len(panel), step):
+        own = panel[rows]
+        scale = (roots[rows] * np.sqrt(own.counts)[:, None]).T[:, :, None, None]
+        terms = (table.take(own.columns(), axis=1) * scale).transpose(1, 0, 2, 3)
+        means = (terms * roots[rows, :, None, None]).real.sum(axis=1, keepdims=True)
+        # The real part of a square is the real part's square less the imaginary part's.
+        plus, minus = terms.real.copy(), np.concatenate([terms.imag, means], axis=1)
+        for part, sign in ((plus, 1), (minus, -1)):
+            own.add_products(total, (parameters, parameters), part, part, sign)

@@ -90,8 +90,8 @@ def test_the_factored_integral_stays_accurate_near_a_correlation_of_1(
     fast = np.array([speed, rest, 0])
     slow = correlation * fast + [0, 0, np.sqrt(1 - correlation**2)]
     cholesky = np.array([[1, 0, 0], 1.4 * fast, slow])
-    x = np.append(np.random.default_rng(0).normal(0, 0.5, 90), cholesky[np.tril_indices(3)])
     factored, plain = Likelihood(spec, data), Likelihood(spec, data, factored=False)
+    x = plain.pack(np.random.default_rng(0).normal(0, 0.5, 90), cholesky)
     # These values are far from the truth, which is harder on a grid than any fit.
     factored.fineness, plain.fineness = 1.3**2, 1.3
     assert factored.evaluate(x, 0).loglik == pytest.approx(plain.evaluate(x, 0).loglik, abs=0.01)
@@ -120,7 +120,7 @@ def test_a_fast_guesser_in_a_long_test_does_not_derail_a_correlation_near_1(resp
     # At a correlation of 1 the tree is 2p3i, whose integral needs no sharpening.
     one, two = Likelihood(fs.installed().model("2p3i"), data), Likelihood(fit.model, data)
     exact = one.evaluate(np.append(fit.values, [1, 0.3, 1]), 0).loglik
-    singular = two.evaluate(np.append(fit.values, [1, 0.3, 1, 0.3, 1, 0]), 0).loglik
+    singular = two.evaluate(np.append(fit.values, [1, 0.3, 1, 0.3, 1, 1e-8]), 0).loglik
     assert singular == pytest.approx(exact, abs=0.01)
 
 
@@ -128,7 +128,7 @@ def test_a_fast_guesser_in_a_long_test_does_not_derail_a_correlation_near_1(resp
 def test_standard_errors_equal_those_from_differencing_the_gradient(name, model, responses):
     spec, data = model(name), responses(name, 400, 8, missing=0.1, correlation=0.5)
     fit, likelihood = fs.fit(data, spec), Likelihood(spec, data)
-    x = np.append(fit.values, fit.cholesky[likelihood.form.free])
+    x = likelihood.pack(fit.values, fit.cholesky)
     gradient = likelihood.evaluate(x).gradient
     columns = [gradient - likelihood.evaluate(x + h).gradient for h in 1e-5 * np.eye(len(x))]
     errors = np.sqrt(np.linalg.inv(np.array(columns) / 1e-5).diagonal())
