@@ -105,8 +105,8 @@ def chances_of(
             for name, value in values.items()
         )
         raise FastSlowError(
-            f"{model.spec.name} cannot be simulated: its formulas give no number at {example}. Write "
-            "exp(parameter) where a positive value is needed, or give true values that suit it."
+            f"{model.spec.name} cannot be simulated: its formulas give no number at {example}. "
+            "Write exp(parameter) where a positive value is needed, or give other true values."
         )
     return chances
 
