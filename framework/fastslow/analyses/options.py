@@ -100,5 +100,5 @@ def option_types(registry: Registry) -> dict[str, Any]:
     for component in (*registry.models, *registry.estimators, *registry.tests):
         for name in component.option_names():
             own = options_of(type(component))[name].type
-            types[name] = types.get(name, own) | own
+            types[name] = types[name] | own if name in types else own
     return types

@@ -8,6 +8,7 @@ import collections.abc
 import contextlib
 import functools
 import inspect
+import operator
 import os
 import re
 import types
@@ -23,7 +24,7 @@ from fastslow.base.errors import FastSlowError, suggest
 type Label = str | int | float
 #: One value or several. On the command line, commas part them.
 type Several[T] = T | Iterable[T]
-#: The bounds are for the schema. Whatever takes the value checks it.
+#: Bounds are named as JSON Schema names them.
 type Level = Annotated[float, {"exclusiveMinimum": 0, "exclusiveMaximum": 1}]
 type Positive = Annotated[float, {"exclusiveMinimum": 0}]
 type Seed = Annotated[int, {"minimum": 0}]
@@ -33,6 +34,11 @@ type Written = str | list[Written] | dict[str, Written] | None
 WHOLE = r"[-+]?[0-9]{1,39}"
 NUMBER = r"[-+]?([0-9]{1,39}\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?"
 TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+BOUNDS = {
+    "minimum": (operator.ge, "from"),
+    "exclusiveMinimum": (operator.gt, "above"),
+    "exclusiveMaximum": (operator.lt, "and below"),
+}
 REQUIRED = inspect.Parameter.empty
 
 
@@ -170,7 +176,10 @@ def _as_form(written: Written, form: Form, name: str) -> Any:
         is_label = re.fullmatch("[-+]?0[0-9]+|[0-9]{40,}", written)
         return written if is_label else convert(written, int | float | str, name)
     if kind in (int, float):
-        return kind(written) if re.fullmatch(WHOLE if kind is int else NUMBER, written) else None
+        fits = re.fullmatch(WHOLE if kind is int else NUMBER, written) and all(
+            BOUNDS[bound][0](float(written), limit) for bound, limit in form.bounds.items()
+        )
+        return kind(written) if fits else None
     if kind is bool:
         return TRUTHS.get(written.lower())
     return written if kind in (str, Label) or (kind is Literal and written in form.parts) else None
@@ -179,4 +188,5 @@ def _as_form(written: Written, form: Form, name: str) -> Any:
 def _describe(form: Form) -> str:
     words = {bool: "true or false", int: "a whole number", float: "a number", dict: "named values"}
     words |= {Literal: "a choice", tuple: f"{len(form.parts)} values"}  # type: ignore[dict-item]
-    return words.get(form.kind, "a list" if form.parts else "a single value")
+    bounds = "".join(f" {BOUNDS[bound][1]} {limit:g}" for bound, limit in form.bounds.items())
+    return words.get(form.kind, "a list" if form.parts else "a single value") + bounds

@@ -1,3 +1,5 @@
+from importlib.metadata import entry_points
+from fastslow.studies.schema import study_schema
 import json
 from importlib.resources import files
 
@@ -25,11 +27,14 @@ def test_the_schemas_have_the_parsers_keys_and_choices():
         jsonschema.Draft7Validator.check_schema(schema)
         assert all(key["description"] for key in schema["properties"].values())
     assert set(SCHEMAS["spec"]["properties"]) == set(spec.KEYS)
-    keys = SCHEMAS["study"]["properties"]
-    assert set(keys) == set(study.KEYS)
-    assert tuple(keys["columns"]["properties"]) == ROLES
-    assert tuple(keys["split"]["anyOf"][0]["enum"]) == SPLITS
-    assert (tuple(keys["dates"]["enum"]), tuple(keys["case"]["enum"])) == (DATE_ORDERS, CASES)
+    assert set(study_schema(fs.installed())["properties"]) == set(study.KEYS)
+
+
+def test_the_shipped_study_schema_is_current():
+    """To bring it up to date: python -m fastslow.studies.schema > its file."""
+    points = entry_points(group="fastslow")
+    ours = fs.Registry.from_entry_points(p for p in points if p.dist.name == "fastslow")
+    assert SCHEMAS["study"] == study_schema(ours)
 
 
 def test_the_built_in_models_fit_the_schema():
@@ -65,6 +70,19 @@ def test_the_built_in_models_fit_the_schema():
         ("study", "data: a.csv\nwhere: {practice: no}\nmissing: {rt: [0, late]}\nsplit: 8", True),
         ("study", "data: a.csv\ntests: [g2, {pearson: {p: exact}}]\noutputs: a.html", True),
         ("study", "analysis: power\noptions: {truths: [cim]}", True),
+        ("study", "data: a.csv\nanalysis: survey\noptions: {rule: null}", True),
+        ("study", "data: a.csv\nanalysis: survey\noptions: {rule: mine}", False),
+        ("study", "data: a.csv\nalpha: 1.0e-3\ndeadline: 3e1", True),
+        ("study", "data: a.csv\noptions: {factored: no}", True),
+        ("study", "data: a.csv\noptions: {factored: perhaps}", False),
+        ("study", "data: a.csv\nseed:\ntests:\ncolumns: {rt: }\noptions:", True),
+        ("study", "data: a.csv\ntitle: 2024\noutputs: A.HTML", True),
+        ("study", "data: a.csv\noptions: {scheduler: here}", False),
+        ("study", "data: a.csv\noptions: {min-persons: many}", False),
+        ("study", "data: a.csv\nalpha: 5", False),
+        ("study", "data: a.csv\nseed: -1", False),
+        ("study", "data: a.csv\ntimeouts: keep", False),
+        ("study", "data:", False),
         ("study", "analysis: power", False),
         ("study", "models: [cim]", False),
         ("study", "data: [a.csv]", False),

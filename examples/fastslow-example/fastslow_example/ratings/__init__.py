@@ -1,0 +1,1 @@
+"""A new kind of data: ratings of confidence, with all that the analyses need."""
