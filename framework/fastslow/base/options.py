@@ -143,7 +143,7 @@ def convert(written: Written, hint: Any, name: str) -> Any:
         raise FastSlowError(
             f"{name} has an empty entry. Give it a value, or remove it.", about=name
         )
-    forms = forms_of(hint)
+    forms = forms_of(hint) or [Form(Any)]
     for form in forms:
         if (value := _as_form(written, form, name)) is not None:
             return value

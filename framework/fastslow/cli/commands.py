@@ -30,9 +30,10 @@ def command_for(name: str, own: Mapping[str, Analysis]) -> click.Command | None:
     analysis = own.get(name) or registry.analysis(name)
     function = analysis.function
     parameters = inspect.signature(function).parameters.values()
-    options = options_of(function)
+    options, saving = options_of(function), output_flags(analysis)
+    taken = {flag.name for flag in (*saving, SET)}  # A plugin's namesake is left to --set.
     options = options | {k: v for k, v in _further(name, registry).items() if k not in options}
-    options = {key: one for key, one in options.items() if forms_of(one.type)}
+    options = {key: one for key, one in options.items() if forms_of(one.type) and key not in taken}
     positional = [p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.VAR_POSITIONAL)]
     arguments = [p for p in positional if p.default is REQUIRED] or positional[:1]
     arguments = [p for p in arguments if p.name in options]
@@ -55,7 +56,7 @@ def command_for(name: str, own: Mapping[str, Analysis]) -> click.Command | None:
     return click.Command(
         name,
         callback=partial(_run, analysis, options, arguments),
-        params=[*params, *output_flags(analysis)],
+        params=[*params, *saving],
         help=(inspect.getdoc(function) or analysis.title).partition("\n\nArgs:")[0],
     )
 

@@ -36,21 +36,29 @@ def study_schema(registry: Registry) -> Schema:
         "estimator": _key("What fits the models.", TEXT),
         "options": _key("Further options of the analysis, named as in Python.", options),
         "tests": _key("Each a name, or a name with its options.", test_names, _one_or_list(test)),
-        "outputs": _key("Files to write. The suffix chooses the form.", _one_or_list(_file(SUFFIXES))),
-        "figures": _key("Figures by name, each with its file.", _keys({}, _or_empty(_file(FIGURE_SUFFIXES)))),
+        "outputs": _key(
+            "Files to write. The suffix chooses the form.", _one_or_list(_file(SUFFIXES))
+        ),
+        "figures": _key(
+            "Figures by name, each with its file.", _keys({}, _or_empty(_file(FIGURE_SUFFIXES)))
+        ),
     }
-    elsewhere = dict.fromkeys({*KEYS, *ROLES, *NOT_OPTIONS} - {"alpha"}, {"type": "null"})
+    elsewhere = {key: {"type": "null"} for key in {*KEYS, *ROLES, *NOT_OPTIONS} - {"alpha"}}
     simulating = [name for name, one in analyses.items() if not one.reads_data]
     rules: list[Schema] = [{"if": _analysis_in(simulating), "else": _needs({"data": TEXT})}]
     for name, analysis in analyses.items():
         own = options_of(analysis.function)
-        known = {key: one for key, one in own.items() if key not in elsewhere and forms_of(one.type)}
+        known = {
+            key: one for key, one in own.items() if key not in elsewhere and forms_of(one.type)
+        }
         described = {key: _key(one.help, schema_of(one.type)) for key, one in known.items()}
         rule: Schema = {"properties": {"options": {"properties": _also_dashed(described)}}}
         needed = [key for key, one in own.items() if one.default is REQUIRED]
         if name in simulating:
             rule["properties"]["data"] = {"type": "null"}
-            rule["allOf"] = [_needs({"options": {"type": "object", "required": needed}}) if needed else {}]
+            rule["allOf"] = [
+                _needs({"options": {"type": "object", "required": needed}}) if needed else {}
+            ]
         rules.append({"if": _analysis_in([name]), "then": rule})
     plugins = {name: _or_empty(schema_of(hint)) for name, hint in sorted(types.items())}
     return {
@@ -59,7 +67,9 @@ def study_schema(registry: Registry) -> Schema:
         **_keys(keys, False),
         "allOf": rules,
         "definitions": {
-            "options": _or_empty(_keys(_also_dashed(plugins | dict(sorted(elsewhere.items()))), True))
+            "options": _or_empty(
+                _keys(_also_dashed(plugins | dict(sorted(elsewhere.items()))), True)
+            )
         },
     }
 
@@ -120,7 +130,9 @@ def _file(suffixes: tuple[str, ...]) -> Schema:
 def schema_text(registry: Registry) -> str:
     """A line for each key and rule, which keeps the file short and its changes readable."""
     schema = study_schema(registry)
-    keys = ",\n".join(f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in schema.pop("properties").items())
+    keys = ",\n".join(
+        f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in schema.pop("properties").items()
+    )
     rest = ",\n".join(f" {json.dumps(name)}: {json.dumps(part)}" for name, part in schema.items())
     return f'{{\n "properties": {{\n{keys}\n }},\n{rest}\n}}'
 

@@ -1,6 +1,5 @@
-from importlib.metadata import entry_points
-from fastslow.studies.schema import study_schema
 import json
+from importlib.metadata import entry_points
 from importlib.resources import files
 
 import jsonschema
@@ -8,12 +7,9 @@ import pytest
 import yaml
 
 import fastslow as fs
-from fastslow.data.scoring import SPLITS
-from fastslow.reading.dates import DATE_ORDERS
-from fastslow.reading.labels import CASES
-from fastslow.reading.names import ROLES
 from fastslow.specs import spec
 from fastslow.studies import study
+from fastslow.studies.schema import study_schema
 
 SCHEMAS = {
     name: json.loads((files("fastslow") / "schemas" / f"{name}.schema.json").read_text())
