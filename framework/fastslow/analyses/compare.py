@@ -11,6 +11,7 @@ from fastslow.analyses.models import ModelLike, ModelsLike, find_models
 from fastslow.analyses.options import DataOptions, Options, settings_of
 from fastslow.base.errors import FastSlowError, check_between, check_count
 from fastslow.base.options import Level, Seed
+from fastslow.base.parallel import working
 from fastslow.core.components import Estimator, Test
 from fastslow.core.fits import Fit, rank_fits
 from fastslow.core.kinds import DataKind
@@ -20,6 +21,7 @@ from fastslow.results.result import Comparison
 from fastslow.results.text import listing
 
 
+@working("Comparing")
 def compare(
     data: DataLike,
     models: ModelsLike = None,
@@ -98,6 +100,7 @@ def ranking_text(table: pd.DataFrame) -> str:
     return f"The {best} model has the lowest AIC, {lead:.1f} below the {second} model's."
 
 
+@working("Fitting")
 def fit(
     data: DataLike,
     model: ModelLike,

@@ -4,9 +4,11 @@ from typing import Any, Literal
 
 from fastslow.analyses.models import ModelLike, compilers, find_model
 from fastslow.base.errors import FastSlowError, check_choice
+from fastslow.base.parallel import working
 from fastslow.core.registry import Registry, installed
 
 
+@working("Deriving")
 def derive(
     model: ModelLike,
     items: int = 2,

@@ -8,6 +8,7 @@ import attrs
 from fastslow.analyses.options import Options, as_plain
 from fastslow.base.errors import FastSlowError
 from fastslow.base.options import options_of, takes_anything
+from fastslow.base.parallel import working
 from fastslow.core.kinds import DataKind
 from fastslow.core.model import Model
 from fastslow.core.registry import Registry
@@ -21,6 +22,7 @@ lazy from fastslow.reading.trials import read_trials
 type DataLike = Any
 
 
+@working("Reading")
 def load_data(source: DataLike, options: Options, registry: Registry) -> Data:
     """Data as they are, what a kind of data claims as that kind, and all else as trials."""
     if isinstance(source, Data):

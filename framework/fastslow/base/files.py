@@ -26,10 +26,10 @@ def check_writable(path: PathLike) -> Path:
     """The file that a path leads to, if it may be written. Nothing is made yet."""
     with _writing(path):
         target = Path(path).expanduser().resolve()
-        check_not_input(Path(path).expanduser())
         folder = next(parent for parent in (*target.parents, target) if parent.exists())
         if target.is_dir() or not folder.is_dir():
             raise OSError("it is a folder" if target.is_dir() else f"{folder} is not a folder")
+        check_not_input(Path(path).expanduser())
         for place in (folder, target):
             if place.exists() and not os.access(place, os.W_OK):
                 raise OSError(f"{place} is read-only")

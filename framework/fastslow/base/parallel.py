@@ -3,10 +3,11 @@
 import contextvars
 import functools
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
@@ -17,6 +18,7 @@ type Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 #: Where labelled work goes while a cluster is in use.
 cluster_map: contextvars.ContextVar[Mapper | None] = contextvars.ContextVar("map", default=None)
 _inside_task = contextvars.ContextVar("inside_task", default=False)
+_limiting_blas, _showing_work = threading.Lock(), threading.Lock()
 CORES = os.process_cpu_count() or 1
 
 
@@ -51,6 +53,30 @@ def with_progress[Value](values: Iterable[Value], total: int, label: str) -> lis
     return list(tqdm(values, label, total, delay=1, leave=False, unit="batch"))
 
 
+@contextmanager
+def working(label: str) -> Iterator[None]:
+    """In a terminal, a running clock for work that has no steps to count."""
+    if not (sys.stderr and sys.stderr.isatty() and _showing_work.acquire(blocking=False)):
+        yield
+        return
+    done = threading.Event()
+
+    def tick() -> None:
+        if not done.wait(1):
+            with tqdm(desc=label, bar_format="{desc}: {elapsed}", leave=False) as clock:
+                clock.start_t -= 1
+                while not done.wait(0.5):
+                    clock.refresh()
+
+    (ticker := threading.Thread(target=tick, daemon=True)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        ticker.join()
+        _showing_work.release()
+
+
 def _run_task[Task, Value](function: Callable[[Task], Value], task: Task) -> Value:
     token = _inside_task.set(True)
     try:
@@ -59,33 +85,13 @@ def _run_task[Task, Value](function: Callable[[Task], Value], task: Task) -> Val
         _inside_task.reset(token)
 
 
-class _OneBlasThread(AbstractContextManager[None]):
-    """BLAS has one setting for the process: the first to enter limits it, the last restores it."""
-
-    def __init__(self) -> None:
-        self.lock, self.inside = threading.Lock(), 0
-
-    @functools.cached_property
-    def pools(self) -> Any:
-        return ThreadpoolController()
-
-    def __enter__(self) -> None:
-        with self.lock:
-            if not self.inside:
-                self.limits = self.pools.limit(limits=1)
-            self.inside += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self.lock:
-            self.inside -= 1
-            if not self.inside:
-                self.limits.restore_original_limits()
+@functools.cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
 
 
-_ONE_BLAS_THREAD = _OneBlasThread()
-
-
-def one_blas_thread(wanted: bool = True) -> AbstractContextManager[None]:
+@contextmanager
+def one_blas_thread(wanted: bool = True) -> Iterator[None]:
     """For work on small matrices, where BLAS's idle threads only take the cores from tasks.
 
     Args:
@@ -94,7 +100,12 @@ def one_blas_thread(wanted: bool = True) -> AbstractContextManager[None]:
     Returns:
         A context, after which BLAS has its threads again.
     """
-    return _ONE_BLAS_THREAD if wanted else nullcontext()
+    # The process has one setting. Were two threads to save and restore it, it could stay at 1.
+    with ExitStack() as stack:
+        if wanted and _limiting_blas.acquire(blocking=False):
+            stack.callback(_limiting_blas.release)
+            stack.enter_context(_thread_pools().limit(limits=1))
+        yield
 
 
 def _thread_map(function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:

@@ -10,6 +10,7 @@ import click
 from fastslow.analyses.options import option_types, options_of_kinds
 from fastslow.base.inputs import forget_inputs, note_read
 from fastslow.base.options import REQUIRED, Option, forms_of, options_of
+from fastslow.base.parallel import working
 from fastslow.cli.flags import flag_for, settings_of, value_of
 from fastslow.cli.outputs import Outputs, output_flags
 from fastslow.core.components import Analysis
@@ -103,7 +104,9 @@ def _run(
     if analysis.reads_data and isinstance(values[-1], str):
         note_read(values[-1])
     outputs.check()
-    outputs.emit(analysis.function(*values, **keywords))
+    with working(analysis.name):
+        result = analysis.function(*values, **keywords)
+    outputs.emit(result)
 
 
 def _example(registry: Registry) -> object:

@@ -9,6 +9,7 @@ import pandas as pd
 from fastslow.base.errors import FastSlowError, suggest
 from fastslow.base.files import PathLike, check_writable, replacing, write_text
 from fastslow.base.inputs import note_read
+from fastslow.base.parallel import working
 from fastslow.results.export import table_text
 from fastslow.results.record import Record
 from fastslow.results.storage import to_json
@@ -39,6 +40,7 @@ def _suffix(path: PathLike, suffixes: Collection[str]) -> str:
     return suffix
 
 
+@working("Saving")
 def save(result: Record, path: PathLike, figure: str | None = None) -> None:
     """Write the result, or one of its figures."""
     suffix = _suffix(path, FIGURE_SUFFIXES if figure else SUFFIXES)

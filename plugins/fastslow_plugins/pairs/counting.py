@@ -6,6 +6,7 @@ which is a sum of one term from each response. Key 0 collects what is not to be 
 """
 
 import functools
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -14,27 +15,26 @@ import numpy as np
 import pandas as pd
 
 from fastslow.base.arrays import Ints
-from fastslow.base.errors import DataError
 from fastslow.base.parallel import CORES, parallel_map
 from fastslow.base.sorting import run_starts, sort_in_place, sort_with_order
-from fastslow.data.categories import CATEGORIES
 from fastslow.data.sessions import SessionKeys
 from fastslow.data.trials import Trials
-from fastslow_plugins.pairs.tally import Counts, Tally
-
-SIDE = len(CATEGORIES)
-CELLS = SIDE * SIDE
+from fastslow_plugins.pairs.tally import CELLS, MAX_PAIRS, SIDE, Counts, Tally, check_pairs
 
 ROWS_AT_ONCE = 1 << 17
 PAIRS_AT_ONCE = 1 << 17
 SLOTS_PER_ROW = 32
-MAX_SESSION = 5000
+#: When persons answer more than this share of the items in one sitting, BLAS counts faster.
+DENSE = 0.4
 
 
 def count_pairs(scored: Trials) -> Counts:
     """The cells that occur in scored trials with one response a person, item and day."""
     items = len(scored.labels("item"))
     rows, day_bits, item_bits = attrs.astuple(SessionKeys.of(scored, by_day=True), recurse=False)
+    persons = len(scored.labels("person"))
+    if not day_bits and len(rows) > DENSE * persons * items and math.comb(items, 2) <= MAX_PAIRS:
+        return _by_cross_product(scored)
     rows <<= 2
     rows |= scored.frame["category"].to_numpy()
     sort_in_place(rows)
@@ -53,6 +53,22 @@ def count_pairs(scored: Trials) -> Counts:
 
     shares = [blocks[core::CORES] for core in range(min(CORES, len(blocks)))]
     return Tally.total(parallel_map(count_blocks, shares))
+
+
+def _by_cross_product(scored: Trials) -> Counts:
+    """Every table is a block of the cross product of the responses' indicators."""
+    persons, items = (len(scored.labels(column)) for column in ("person", "item"))
+    marks = np.zeros((persons, items * SIDE), dtype=bool)
+    column = SIDE * scored.codes("item").astype(np.int32) + scored.frame["category"].to_numpy()
+    marks[scored.codes("person"), column] = True
+    product = np.zeros((items * SIDE, items * SIDE), dtype=np.int32)
+    for start in range(0, persons, 4096):
+        block = marks[start : start + 4096].astype(np.float32)
+        np.add(product, block.T @ block, out=product, casting="unsafe")
+    first, second = np.triu_indices(items, 1)
+    cells = product.reshape(items, SIDE, items, SIDE)[first, :, second].ravel()
+    filled = np.flatnonzero(cells != 0)
+    return Counts(filled + CELLS, cells[filled])
 
 
 def to_tables(cells: Counts, items: pd.Index) -> tuple[Ints, pd.DataFrame]:
@@ -80,11 +96,8 @@ def _cell_keys(rows: Ints, items: int, item_bits: int, day_bits: int) -> Iterato
     response = rows & ((SIDE << item_bits) - 1)
     starts = run_starts(rows >> (2 + item_bits))
     lengths = np.diff(starts, append=len(rows))
-    if lengths.max(initial=0) > MAX_SESSION:
-        raise DataError(
-            f"One person answers {lengths.max():,} items in a day, past the limit of "
-            f"{MAX_SESSION:,}. Check the person column, or choose items with most_played=."
-        )
+    longest = int(lengths.max(initial=0))
+    check_pairs(math.comb(longest, 2), f"One person answers {longest:,} items in a day, which is")
     labels = np.arange(items)
     kind = np.int32 if CELLS * _first_pair(items, items) < 2**31 else np.int64
     offsets = CELLS * (_first_pair(labels, items) - labels - 1)

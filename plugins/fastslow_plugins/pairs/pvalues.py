@@ -6,7 +6,6 @@ from typing import Literal
 import attrs
 import numpy as np
 import pandas as pd
-import scipy
 
 from fastslow.base.arrays import Bools, Floats, Ints
 from fastslow.base.errors import FastSlowError, check_between, check_choice, check_count
@@ -14,6 +13,7 @@ from fastslow.base.options import Level, Seed
 from fastslow.base.parallel import parallel_map
 from fastslow.core.fits import Status
 from fastslow.data.categories import CATEGORIES
+from fastslow_plugins.pairs.chi_squared import upper_tail
 from fastslow_plugins.pairs.exact_p import MAX_TERMS, Fibres, Statistic, summed_p
 from fastslow_plugins.pairs.fits import TableFit
 from fastslow_plugins.pairs.monte_carlo_p import sampled_p
@@ -53,7 +53,7 @@ class PValues:
     ) -> pd.DataFrame:
         """For each table, the chance under the null model of a statistic at least as large."""
         testable = (df > 0) & (null.status != Status.NOT_CONVERGED) & ~np.isnan(observed)
-        p = np.where(testable, scipy.special.chdtrc(np.maximum(df, 1), observed), np.nan)
+        p = np.where(testable, upper_tail(df, observed), np.nan)
         method = np.where(testable, ASYMPTOTIC, NONE)
         error = np.full(len(p), np.nan)
         if self.p == "exact" and null.design is None:

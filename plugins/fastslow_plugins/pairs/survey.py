@@ -12,9 +12,9 @@ from fastslow.analyses.fitting import Fitting
 from fastslow.analyses.inputs import DataLike, load_data, prepare, preparing_options
 from fastslow.analyses.models import ModelsLike, find_models
 from fastslow.analyses.options import Options, PluginOptions, as_plain
-from fastslow.base.errors import FastSlowError, check_between, check_choice
+from fastslow.base.errors import FastSlowError, check_between, check_choice, check_count
 from fastslow.base.options import Level, Seed, Several, options_of
-from fastslow.base.parallel import parallel_map
+from fastslow.base.parallel import parallel_map, working
 from fastslow.cluster.session import Scheduler, using
 from fastslow.core.components import Estimator, Test
 from fastslow.core.registry import Registry, installed
@@ -31,6 +31,7 @@ from fastslow_plugins.pairs.pvalues import Method
 from fastslow_plugins.pairs.summary import adjust_for_fdr, p_by_model, summarise
 from fastslow_plugins.pairs.survey_result import Survey, survey_rows
 from fastslow_plugins.pairs.tables import PairOptions, PairTables
+from fastslow_plugins.pairs.tally import MAX_PAIRS
 from fastslow_plugins.split_models.data import SplitData
 lazy from fastslow.cluster.logs import is_parquet, read_partitions
 
@@ -43,6 +44,7 @@ class SurveyOptions(ReadOptions, PairOptions, PluginOptions, total=False):
     """The options of reading, scoring and the choice of pairs, and the estimator's own."""
 
 
+@working("Surveying")
 def survey(
     data: DataLike,
     models: ModelsLike = None,
@@ -89,6 +91,7 @@ def survey(
     fitting = Fitting.plan(find_models(models, registry), estimator, Pairs(), given, registry)
 
     def analyse(tables: PairTables) -> tuple[pd.DataFrame, pd.DataFrame]:
+        check_count("Pairs x models", tables.datasets * len(fitting.models), most=4 * MAX_PAIRS)
         rows = _rows(tables, fitting, test)
         return rows, summarise(rows, p_by_model(rows, rule, p == "exact"), alpha, fdr)
 

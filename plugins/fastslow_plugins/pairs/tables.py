@@ -16,9 +16,9 @@ from fastslow.data.options import ItemOptions
 from fastslow.data.partitions import InMemory, Partitions
 from fastslow.data.scoring import Scoring
 from fastslow.data.trials import Trials
-from fastslow_plugins.pairs.counting import CELLS as CELLS
-from fastslow_plugins.pairs.counting import SIDE as SIDE
 from fastslow_plugins.pairs.selection import pair_counts
+from fastslow_plugins.pairs.tally import CELLS as CELLS
+from fastslow_plugins.pairs.tally import SIDE as SIDE
 from fastslow_plugins.split_models.data import SplitData
 
 CELL_COLUMNS = [f"n{cell}" for cell in range(1, CELLS + 1)]

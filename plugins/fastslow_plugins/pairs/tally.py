@@ -10,13 +10,25 @@ import numpy as np
 from fastslow.base.arrays import Ints
 from fastslow.base.errors import DataError
 from fastslow.base.sorting import run_starts, sort_with_order
+from fastslow.data.categories import CATEGORIES
 
 #: The most possible keys for which a plain array of counters is used.
 MAX_DENSE = 1 << 25
 #: Up to this many counters stay in the processor's cache, and can be visited in any order.
 CACHED = 1 << 19
 BUFFER = 1 << 21
-MAX_CELLS = 100_000_000
+SIDE = len(CATEGORIES)
+CELLS = SIDE * SIDE
+#: A survey of this many pairs under four models takes about 4 GB.
+MAX_PAIRS = 3_000_000
+
+
+def check_pairs(count: int, found: str) -> None:
+    if count > MAX_PAIRS:
+        raise DataError(
+            f"{found} past the limit of {MAX_PAIRS:,} pairs. Check the person column, or choose "
+            "items with most_played=."
+        )
 
 
 @attrs.frozen
@@ -36,11 +48,8 @@ class Counts:
             return parts[0]
         order, keys = sort_with_order(np.concatenate([part.keys for part in parts]))
         starts = run_starts(keys)
-        if len(starts) > MAX_CELLS:
-            raise DataError(
-                f"The pairs fill more than the limit of {MAX_CELLS:,} cells. Choose fewer items "
-                "with most_played=."
-            )
+        if len(starts) > MAX_PAIRS:
+            check_pairs(len(run_starts(keys // CELLS)), "The items that are answered together are")
         counts = np.concatenate([part.counts for part in parts])[order]
         return cls(keys[starts], np.add.reduceat(counts, starts, dtype=np.int32))
 

@@ -88,7 +88,8 @@ def _table_3(printed: Source, seed: int) -> Reproduced:
         "Coomans, Table 3 (multiplication)",
         _rates(fields, found.summary(), None),
         simulated=True,
-        note=f"The Math Garden logs are not public. This log is simulated from {truth}, so it "
+        note="The paper gives its data and code at https://osf.io/pbuvj/files/, and we have not "
+        f"run them. This log is simulated from {truth}, so it "
         "shows the analysis and not the paper's rates.",
     )
 

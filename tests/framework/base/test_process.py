@@ -30,7 +30,7 @@ def test_blas_gets_its_threads_back_when_calls_overlap():
         with fs.one_blas_thread():
             running = pool.submit(other)
             entered.wait()
-        during = blas_threads()
+            during = blas_threads()
         may_leave.set()
         running.result()
         assert blas_threads() == before and 1 in during.values()
