@@ -42,6 +42,7 @@ def suggest(word: object, known: Iterable[object], most: int = 20) -> str:
 
 
 def check_choice(option: str, value: object, choices: Collection[str]) -> str:
+    """The value of an option, if it is one of the choices. Else an error suggests the nearest."""
     if not isinstance(value, str) or value not in choices:
         raise FastSlowError(
             f"{option} cannot be {value!r}. {suggest(value, choices)}", about=option
@@ -57,6 +58,7 @@ def check_options(given: Iterable[str], known: Collection[str]) -> None:
 
 
 def check_count(option: str, value: object, least: int = 1, most: float = math.inf) -> int:
+    """The value of an option, if it is a whole number from `least` to `most`. Else an error."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise FastSlowError(
             f"{option} must be a whole number of at least {least}, not {value!r}.", about=option
@@ -67,7 +69,7 @@ def check_count(option: str, value: object, least: int = 1, most: float = math.i
 
 
 def check_between(option: str, value: object, low: float = 0, high: float = math.inf) -> float:
-    """A number strictly between the bounds."""
+    """The value of an option, if it lies strictly between `low` and `high`. Else an error."""
     if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
         bounds = f"above {low:g}" if high == math.inf else f"between {low:g} and {high:g}"
         raise FastSlowError(f"{option} must be a number {bounds}, not {value!r}.", about=option)

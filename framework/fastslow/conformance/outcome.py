@@ -9,6 +9,8 @@ from fastslow.core.components import Check
 
 @attrs.frozen
 class Outcome:
+    """What a `check` was of, whether it `passed`, and if not, the `detail` of why."""
+
     check: str
     passed: bool
     detail: str = ""

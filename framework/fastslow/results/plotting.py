@@ -1,5 +1,7 @@
 """The style that all figures share."""
 
+from matplotlib import font_manager, ticker
+from matplotlib.text import Text
 import io
 import threading
 from collections.abc import Iterator
@@ -49,7 +51,36 @@ def draw(drawer: Drawer) -> Figure:
     with _styled():
         figure = NotebookFigure(figsize=(7, 4), dpi=150, layout="constrained")
         drawer(figure)
+        _write_log_ticks_plainly(figure)
+        _find_fonts(figure)
     return figure
+
+
+def _write_log_ticks_plainly(figure: Figure) -> None:
+    """Matplotlib writes them as mathematics, which is switched off."""
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if isinstance(axis.get_major_formatter(), ticker.LogFormatterMathtext):
+            axis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
+        if isinstance(axis.get_minor_formatter(), ticker.LogFormatterMathtext):
+            axis.set_minor_formatter(ticker.LogFormatter())
+
+
+def _find_fonts(figure: Figure) -> None:
+    """Add installed fonts for the letters that the usual one lacks, such as Chinese or Thai."""
+    texts = figure.findobj(Text)
+    missing = {ord(letter) for text in texts for letter in text.get_text() if not letter.isascii()}
+    families = list(mpl.rcParams["font.family"])
+    usual = font_manager.findfont(font_manager.FontProperties(family=families))
+    missing -= font_manager.get_font(usual).get_charmap().keys() if missing else set()
+    fonts = font_manager.fontManager.ttflist if missing else []
+    # The last resort has a box for every letter.
+    for font in sorted(fonts, key=lambda font: ("Sans" not in font.name, font.name, font.fname)):
+        if missing and font.style == "normal" and not font.name.startswith("Last Resort"):
+            found = missing & font_manager.get_font(font.fname).get_charmap().keys()
+            families += [font.name] * bool(found)
+            missing -= found
+    for text in texts if fonts else ():
+        text.set_fontfamily(families)
 
 
 def plot(result: Record, name: str | None) -> Figure:

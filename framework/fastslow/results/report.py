@@ -1,5 +1,7 @@
 """Results as HTML: a page that stands alone, and a fragment for notebooks."""
 
+from collections.abc import Collection
+from fastslow.results.headings import heading
 import base64
 import functools
 from collections.abc import Mapping
@@ -29,11 +31,11 @@ class ShownTable:
     more: int
 
     @classmethod
-    def of(cls, heading: str, frame: pd.DataFrame, most: int | None) -> ShownTable:
+    def of(cls, title: str, frame: pd.DataFrame, most: int | None, labels: Collection[str]) -> ShownTable:
         head = flat(frame.iloc[:most])
         numeric = [is_numeric(column) for _, column in head.items()]
         rows = shown(head, None).to_numpy().tolist()
-        return cls(heading, list(head.columns), numeric, rows, len(frame) - len(head))
+        return cls(title, [heading(name, labels) for name in head.columns], numeric, rows, len(frame) - len(head))
 
 
 def notebook_html(result: Record) -> str:
@@ -64,8 +66,8 @@ def _figure(name: str, drawer: Drawer) -> dict[str, Any]:
 
 
 def _tables(result: Record, most: int | None) -> list[ShownTable]:
-    sections = result.sections().items()
-    return [ShownTable.of(heading, frame, most) for heading, frame in sections if len(frame)]
+    sections, labels = result.sections().items(), result.options.get("models") or ()
+    return [ShownTable.of(title, frame, most, labels) for title, frame in sections if len(frame)]
 
 
 def _option_text(value: object) -> str:

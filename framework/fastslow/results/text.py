@@ -11,7 +11,7 @@ MOST_ROWS = 60
 
 
 def number_text(value: float) -> str:
-    """A number to about the precision that a paper prints."""
+    """A number to about the precision that a paper prints, such as 0.123 or 12.35."""
     if math.isnan(value):
         return "-"
     if value == 0 or math.isinf(value):
@@ -22,7 +22,7 @@ def number_text(value: float) -> str:
 
 
 def p_text(p: float) -> str:
-    """A p-value for a sentence."""
+    """A p-value for a sentence: "p = .042" or "p < .001"."""
     if math.isnan(p):
         return "no p-value"
     return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".")
@@ -39,11 +39,14 @@ def _column_text(column: pd.Series) -> pd.Series:
     sizes = [abs(value) for value in column if isinstance(value, float) and math.isfinite(value)]
     largest = max(sizes, default=0)
     each_own = re.match(r"(p|bf\d*|ours|printed|value|alpha)(_|$)", str(column.name))
+    is_p = re.fullmatch("p(_(?!error).*)?", str(column.name))
     fixed = not each_own and 0.01 <= largest < 1e9
 
     def text(value: object) -> str:
         if not isinstance(value, float):
             return "-" if value is None or value is pd.NA else str(value)
+        if value == 0 and is_p:
+            return "<1e-300"  # Too small for a float.
         if fixed and math.isfinite(value):
             return f"{value:z.{3 if largest < 10 else 2}f}"
         return number_text(value)

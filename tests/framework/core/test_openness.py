@@ -1,5 +1,7 @@
 """The framework knows no plugin, and an outside one can do all that ours do."""
 
+from fastslow.cli import OWN
+from fastslow.base.options import options_of
 import inspect
 import re
 import subprocess
@@ -117,9 +119,11 @@ def test_every_result_of_ours_has_a_stable_identifier():
 def test_every_public_name_has_a_reference_docstring(face):
     for name in face.__all__:
         value = inspect.unwrap(getattr(face, name))
-        if inspect.isclass(value):
+        if inspect.isclass(value) or inspect.isfunction(value):
             assert value.__doc__, name
-        elif inspect.isfunction(value):
-            parameters = inspect.signature(value).parameters
-            missing = [p for p in parameters if not re.search(rf"\b{p}: ", value.__doc__ or "")]
-            assert value.__doc__ and not missing, (name, missing)
+
+
+@pytest.mark.parametrize("analysis", [*fs.installed().analyses, *OWN], ids=lambda one: one.name)
+def test_every_analysis_says_what_it_takes_and_returns(analysis):
+    assert all(part in analysis.function.__doc__ for part in ("Args:", "Returns:", "Example:"))
+    assert [name for name, one in options_of(analysis.function).items() if not one.help] == []

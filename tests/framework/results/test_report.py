@@ -1,3 +1,8 @@
+import re
+import warnings
+import matplotlib
+from matplotlib import font_manager
+from fastslow.results.plotting import draw, image
 import shutil
 
 import attrs
@@ -52,3 +57,33 @@ def test_the_report_in_a_browser(result, labels, tmp_path):
         assert page.locator("#ledger td.number").all_inner_texts() == ["1,200", "200", "1,000"]
         assert result.ledger.checksum in page.inner_text("dl")
         assert page.evaluate("document.documentElement.scrollWidth") <= 400
+
+
+def test_headings_are_words_and_no_p_is_0():
+    table = fs.PairTable(fs.example().counts.reshape(4, 4) * 1000)
+    result = fs.compare(table)
+    assert result.table["p"].min() == 0
+    assert "<1e-300" in str(result) and "&lt;1e-300" in (page := report_html(result))
+    headings = set(re.findall(r"<th[^>]*>(.*?)</th>", page))
+    assert {"Source of p", "Standard error", "AIC", "Item 1", "cim"} <= headings
+    assert not [name for name in headings if "_" in name]
+
+
+def test_ticks_are_plain_whatever_the_users_settings():
+    def drawer(figure):
+        axes = figure.add_subplot(yscale="log")
+        axes.plot([0, 1e7], [0.1, 1000])
+
+    with matplotlib.rc_context({"axes.formatter.use_mathtext": True, "text.usetex": True}):
+        figure = draw(drawer)
+        image(figure, "png", 50)
+    texts = [text.get_text() for text in figure.findobj(matplotlib.text.Text)]
+    assert "100" in texts and not [text for text in texts if "$" in text]
+
+
+def test_a_label_in_another_script_gets_a_font_that_has_it():
+    if not [font for font in font_manager.fontManager.ttflist if "CJK" in font.name]:
+        pytest.skip("needs a Chinese font")
+    figure = draw(lambda figure: figure.add_subplot().bar(["題一", "b"], [1, 2]))
+    with warnings.catch_warnings(action="error"):  # Matplotlib warns of each missing letter.
+        assert image(figure, "png", 50)
