@@ -11,7 +11,12 @@ import attrs
 import fastslow as fs
 from fastslow.base.options import REQUIRED, options_of
 
-FACES = {"fs": fs, "fs.experiments": fs.experiments, "fs.wholetests": fs.wholetests, "fs.testing": fs.testing}
+FACES = {
+    "fs": fs,
+    "fs.experiments": fs.experiments,
+    "fs.wholetests": fs.wholetests,
+    "fs.testing": fs.testing,
+}
 HEAD = """\
 # Reference
 
@@ -60,7 +65,10 @@ def reference():
     parts = [HEAD]
     for prefix, face in FACES.items():
         values = {name: getattr(face, name) for name in face.__all__}
-        for heading, is_one in {"Functions": inspect.isfunction, "Classes": inspect.isclass}.items():
+        for heading, is_one in {
+            "Functions": inspect.isfunction,
+            "Classes": inspect.isclass,
+        }.items():
             found = {name: value for name, value in values.items() if is_one(value)}
             parts += [f"## {heading} of `{prefix}`\n"] * bool(found)
             for name, value in sorted(found.items()):
@@ -70,7 +78,9 @@ def reference():
                     keys = ", ".join(f"`{key}`" for key in options_of(value))
                     parts.append(f"### `{name}`\n\n{prose(value)} Keys: {keys}.\n")
                 else:
-                    parts.append(f"### `{name}`\n\n{prose(value)}\n\n{members(value)}".strip() + "\n")
+                    parts.append(
+                        f"### `{name}`\n\n{prose(value)}\n\n{members(value)}".strip() + "\n"
+                    )
     return "\n".join(parts)
 
 

@@ -30,7 +30,7 @@ WORDS = {
     **{word: word.upper() for word in ("aic", "bic", "sd", "se", "rt", "rmsea", "m2", "dif")},
     "loglik": "log-likelihood",
     "chi2": "\N{GREEK SMALL LETTER CHI}\N{SUPERSCRIPT TWO}",
-    "g2": "G\N{SUPERSCRIPT TWO}",
+    **{f"{letter}2": f"{letter.upper()}\N{SUPERSCRIPT TWO}" for letter in "grx"},
     "bf10": "Bayes factor for a difference",
     "bf01": "Bayes factor for no difference",
     "df1": "df of the effect",

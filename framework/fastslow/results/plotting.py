@@ -1,7 +1,5 @@
 """The style that all figures share."""
 
-from matplotlib import font_manager, ticker
-from matplotlib.text import Text
 import io
 import threading
 from collections.abc import Iterator
@@ -10,7 +8,9 @@ from typing import Any
 
 import matplotlib as mpl
 from cycler import cycler
+from matplotlib import font_manager, ticker
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from fastslow.base.errors import FastSlowError, check_choice
 from fastslow.results.record import Drawer, Record
@@ -67,7 +67,8 @@ def _write_log_ticks_plainly(figure: Figure) -> None:
 
 def _find_fonts(figure: Figure) -> None:
     """Add installed fonts for the letters that the usual one lacks, such as Chinese or Thai."""
-    texts = figure.findobj(Text)
+    ticks = [tick for axes in figure.axes for tick in axes.get_xticklabels() + axes.get_yticklabels()]
+    texts = [*ticks, *figure.findobj(Text)]
     missing = {ord(letter) for text in texts for letter in text.get_text() if not letter.isascii()}
     families = list(mpl.rcParams["font.family"])
     usual = font_manager.findfont(font_manager.FontProperties(family=families))

@@ -1,10 +1,8 @@
 """Results as HTML: a page that stands alone, and a fragment for notebooks."""
 
-from collections.abc import Collection
-from fastslow.results.headings import heading
 import base64
 import functools
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import attrs
@@ -12,6 +10,7 @@ import jinja2
 import pandas as pd
 
 from fastslow.results.export import flat, is_numeric
+from fastslow.results.headings import heading
 from fastslow.results.record import Drawer, Record
 from fastslow.results.text import shown
 lazy from fastslow.results.plotting import draw, image
@@ -31,11 +30,19 @@ class ShownTable:
     more: int
 
     @classmethod
-    def of(cls, title: str, frame: pd.DataFrame, most: int | None, labels: Collection[str]) -> ShownTable:
+    def of(
+        cls, title: str, frame: pd.DataFrame, most: int | None, labels: Collection[str]
+    ) -> ShownTable:
         head = flat(frame.iloc[:most])
         numeric = [is_numeric(column) for _, column in head.items()]
         rows = shown(head, None).to_numpy().tolist()
-        return cls(title, [heading(name, labels) for name in head.columns], numeric, rows, len(frame) - len(head))
+        return cls(
+            title,
+            [heading(name, labels) for name in head.columns],
+            numeric,
+            rows,
+            len(frame) - len(head),
+        )
 
 
 def notebook_html(result: Record) -> str:

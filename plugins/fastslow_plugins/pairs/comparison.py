@@ -22,6 +22,8 @@ SHOWN = ["model", "parameters", "chi2", "g2", "df", *P_COLUMNS, "aic", "bic", "r
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
 class TableComparison(Comparison):
+    """What `compare` returns on a pair. `table` has each model's chi2, p and AIC."""
+
     identifier = "fastslow:TableComparison"
 
     #: A row a cell: the observed count, then each model's expected count.

@@ -1,7 +1,5 @@
 """The framework knows no plugin, and an outside one can do all that ours do."""
 
-from fastslow.cli import OWN
-from fastslow.base.options import options_of
 import inspect
 import re
 import subprocess
@@ -15,6 +13,8 @@ import pandas as pd
 import pytest
 
 import fastslow as fs
+from fastslow.base.options import options_of
+from fastslow.cli import OWN
 from fastslow.results.storage import identifier_of
 
 POINTS = [point for point in entry_points(group="fastslow") if point.dist.name == "fastslow"]

@@ -1,14 +1,15 @@
+import fastslow as fs
 import re
-import warnings
-import matplotlib
-from matplotlib import font_manager
-from fastslow.results.plotting import draw, image
 import shutil
+import warnings
 
 import attrs
+import matplotlib
 import pandas as pd
 import pytest
+from matplotlib import font_manager
 
+from fastslow.results.plotting import draw, image
 from fastslow.results.report import notebook_html, report_html
 
 
@@ -63,7 +64,8 @@ def test_headings_are_words_and_no_p_is_0():
     table = fs.PairTable(fs.example().counts.reshape(4, 4) * 1000)
     result = fs.compare(table)
     assert result.table["p"].min() == 0
-    assert "<1e-300" in str(result) and "&lt;1e-300" in (page := report_html(result))
+    page = report_html(result)
+    assert "<1e-300" in str(result) and "&lt;1e-300" in page
     headings = set(re.findall(r"<th[^>]*>(.*?)</th>", page))
     assert {"Source of p", "Standard error", "AIC", "Item 1", "cim"} <= headings
     assert not [name for name in headings if "_" in name]
