@@ -67,7 +67,9 @@ def _write_log_ticks_plainly(figure: Figure) -> None:
 
 def _find_fonts(figure: Figure) -> None:
     """Add installed fonts for the letters that the usual one lacks, such as Chinese or Thai."""
-    ticks = [tick for axes in figure.axes for tick in axes.get_xticklabels() + axes.get_yticklabels()]
+    ticks = [
+        tick for axes in figure.axes for tick in axes.get_xticklabels() + axes.get_yticklabels()
+    ]
     texts = [*ticks, *figure.findobj(Text)]
     missing = {ord(letter) for text in texts for letter in text.get_text() if not letter.isascii()}
     families = list(mpl.rcParams["font.family"])

@@ -1,4 +1,3 @@
-import fastslow as fs
 import re
 import shutil
 import warnings
@@ -9,6 +8,7 @@ import pandas as pd
 import pytest
 from matplotlib import font_manager
 
+import fastslow as fs
 from fastslow.results.plotting import draw, image
 from fastslow.results.report import notebook_html, report_html
 
