@@ -16,7 +16,7 @@ from fastslow.data.batch import Data
 from fastslow.data.options import ReadOptions
 from fastslow.data.scoring import Scoring
 from fastslow.data.trials import Trials
-lazy from fastslow.reading.trials import read_trials
+lazy from fastslow.reading.trials import Reader
 
 #: Data, trials, a data frame, or the name of a file or folder.
 type DataLike = Any
@@ -31,7 +31,12 @@ def load_data(source: DataLike, options: Options, registry: Registry) -> Data:
     for kind in registry.kinds:
         if kind.claims(source, reading):
             return kind.read(source, reading)
-    return read_trials(source, **reading)
+    return reader_for(options).trials(source)
+
+
+def reader_for(options: Options) -> Reader:
+    """It also keeps the columns that the options of scoring name."""
+    return Reader.of(options.take(options_of(ReadOptions)), Scoring.columns_named(options.given))
 
 
 def kinds_for(

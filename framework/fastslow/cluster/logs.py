@@ -17,17 +17,20 @@ lazy from dask.delayed import delayed
 from fastslow.base.errors import DataError
 from fastslow.base.files import PathLike
 from fastslow.base.parallel import with_progress
+from fastslow.cluster.pieces import PieceReader, in_pieces, settle
 from fastslow.data.labels import as_labels
 from fastslow.data.ledger import Ledger
+from fastslow.data.partitions import Partitions
+from fastslow.data.screening import screen
 from fastslow.data.trials import Trials
-from fastslow.reading import Piece, parquet_pieces
-from fastslow.reading.folder import data_files
-from fastslow.reading.sources import checksum, format_of
+from fastslow.reading.contents import content_of, format_of, is_read
+from fastslow.reading.folder import candidate_files
+from fastslow.reading.sources import checksum
+from fastslow.reading.table import Table
+from fastslow.reading.trials import Reader
 
 ROWS_PER_PART = 1_000_000
 MERGED_AT_ONCE = 4
-SHARED_LABELS = ("item", "answer")
-COLUMNS = ("person", "item", "correct", "rt", "answer", "time")
 
 
 @attrs.frozen
@@ -44,11 +47,17 @@ class OnCluster:
     def map(self, function: Callable[[Trials], Trials]) -> OnCluster:
         return attrs.evolve(self, parts=self.client.map(function, self.parts, pure=False))
 
-    def gather[Value](self, function: Callable[[Trials], Value]) -> list[Value]:
+    def gather[Value](self, function: Callable[[Any], Value]) -> list[Value]:
         return _results(self.client.map(function, self.parts, pure=False), "Parts of the log")
 
+    def peek[Value](self, function: Callable[[Trials], Value]) -> Value:
+        return cast("Value", self.client.submit(function, self.parts[0], pure=False).result())
+
+    def noting(self, note: str) -> OnCluster:
+        return attrs.evolve(self, reading=self.reading.noting(note))
+
     def reduce[Value](
-        self, function: Callable[[Trials], Value], merge: Callable[[Sequence[Value]], Value]
+        self, function: Callable[[Any], Value], merge: Callable[[Sequence[Value]], Value]
     ) -> Value:
         def merged(futures: list[Any]) -> list[Any]:
             starts = range(0, len(futures), MERGED_AT_ONCE)
@@ -69,44 +78,49 @@ class OnCluster:
 
 def is_parquet(source: PathLike) -> bool:
     path = Path(source).expanduser()
-    files = data_files(path)[0] if path.is_dir() else [path]
-    return all(file.is_file() and format_of(file) == "parquet" for file in files)
+    files = candidate_files(path)[0] if path.is_dir() else [path] * path.is_file()
+    kinds = {file: format_of(content_of(file, 100)) for file in files}
+    data = [kind for file, kind in kinds.items() if file.suffix and is_read(kind)]
+    return set(data or kinds.values()) == {"Parquet"}
 
 
-def read_partitions(client: Any, source: PathLike, options: Mapping[str, Any]) -> OnCluster:
-    """Read the log twice: for its labels and ledger, and then to bring each person together."""
-
-    pieces = parquet_pieces(source, ROWS_PER_PART)
-    digest = client.submit(checksum, Path(source).expanduser().absolute(), pure=False)
-    looks = _results(client.map(partial(_look, options), pieces, pure=False), "Reading")
-    ledger = _combined([ledger for ledger, _ in looks])
+def read_partitions(client: Any, source: PathLike, reader: Reader) -> Partitions:
+    """Settle how the log is read, and then bring each person's rows together."""
+    path = Path(source).expanduser()
+    table = reader.open(path)
+    files = [file.absolute() for file in getattr(table, "paths", ())]
+    digest = client.submit(checksum, path.absolute(), files, pure=False)
+    pieces = in_pieces(table, ROWS_PER_PART)
+    whole = OnCluster(client, pieces, Ledger(0))
+    reading, heads = settle(reader, whole, table.source)
+    ledger = _combined([head.ledger for head in heads])
     ledger = attrs.evolve(ledger, source=str(source), checksum=digest.result())
     if not ledger.used:
         raise DataError(f"No rows of {source} are left. {ledger}")
-    pieces = [piece for piece, (own, _) in zip(pieces, looks, strict=True) if own.used]
-    heads = [head for own, head in looks if own.used]
-    for piece, head in zip(pieces, heads, strict=True):
-        if list(head) != list(heads[0]):
-            raise DataError(f"{piece.path} and {pieces[0].path} do not have the same columns.")
+    pieces = [piece for piece, head in zip(pieces, heads, strict=True) if head.ledger.used]
+    heads = [head for head in heads if head.ledger.used]
+    # A column that is in doubt in one piece is so in the log.
+    columns = [name for name in heads[0].frame.columns if all(name in head.frame for head in heads)]
+    doubts = {role: why for head in heads[::-1] for role, why in head.doubts.items()}
+    empty = attrs.evolve(heads[0], frame=heads[0].frame[columns], doubts=doubts)
+    empty.require("item", "correct", purpose="A survey")
     labels = {
-        column: as_labels(
-            np.concatenate([head[column].cat.categories for head in heads])
-        ).categories
-        for column in SHARED_LABELS
-        if column in heads[0]
+        name: as_labels(np.concatenate([head.labels(name) for head in heads])).categories
+        for name in columns
+        if name != "person" and empty.frame[name].dtype == "category"
     }
     rows = dask.dataframe.from_map(
-        partial(_plain_rows, options, labels),
+        partial(_plain_rows, reading, columns, labels),
         pieces,
-        range(len(pieces)),
-        meta=_plain(heads[0], labels, 0),
+        meta=_plain(empty.frame, labels, 0),
         enforce_metadata=False,
     )
     with client.as_current(), dask.config.set({"dataframe.convert-string": False}):
         parts = math.ceil(ledger.used / ROWS_PER_PART)
         shuffled = rows.shuffle("owner", npartitions=parts, ignore_index=True, shuffle_method="p2p")
-        futures = client.compute([delayed(_trials)(part, labels) for part in shuffled.to_delayed()])
-    return OnCluster(client, futures, ledger)
+        as_trials = delayed(partial(_trials, empty, labels))
+        futures = client.compute([as_trials(part) for part in shuffled.to_delayed()])
+    return screen(OnCluster(client, futures, ledger), table.source, reader.options)
 
 
 def _results(futures: Sequence[Any], label: str) -> list[Any]:
@@ -119,35 +133,28 @@ def _combined(ledgers: Sequence[Ledger]) -> Ledger:
     return Ledger(sum(ledger.read for ledger in ledgers), dict(left_out), notes=tuple(notes))
 
 
-def _look(options: Mapping[str, Any], piece: Piece) -> tuple[Ledger, pd.DataFrame]:
-    """A piece's ledger, and its columns with their labels but no rows."""
-    trials = piece.read(**options)
-    if len(trials):
-        trials.require("item", "correct", purpose="A survey")
-    return trials.ledger, trials.frame.iloc[:0].assign(person=pd.Categorical([])).copy()
-
-
 def _plain_rows(
-    options: Mapping[str, Any], labels: Mapping[str, pd.Index], piece: Piece, number: int
+    reading: PieceReader, columns: list[str], labels: Mapping[str, pd.Index], piece: Table
 ) -> pd.DataFrame:
-    return _plain(piece.read(**options).frame, labels, number)
+    return _plain(reading.read(piece).frame[columns], labels, piece.offset)
 
 
-def _plain(frame: pd.DataFrame, labels: Mapping[str, pd.Index], number: int) -> pd.DataFrame:
+def _plain(frame: pd.DataFrame, labels: Mapping[str, pd.Index], offset: int) -> pd.DataFrame:
     """Columns of the same types in every piece, with each row's owner and place in the log."""
     persons, codes = frame["person"].cat.categories, frame["person"].cat.codes.to_numpy()
-    plain = frame[[column for column in COLUMNS if column in frame]].assign(
+    plain = frame.assign(
         person=persons.astype("string[pyarrow]").array.take(codes),
         owner=pd.util.hash_array(persons.to_numpy(dtype=object)).astype(np.uint32)[codes],
-        place=(number << 32) + np.arange(len(frame)),
+        place=(offset << 20) + np.arange(len(frame)),
         **{name: frame[name].cat.set_categories(labels[name]).cat.codes for name in labels},
     )
     return plain.astype({"time": "datetime64[us]"}) if "time" in plain else plain
 
 
-def _trials(plain: pd.DataFrame, labels: Mapping[str, pd.Index]) -> Trials:
+def _trials(empty: Trials, labels: Mapping[str, pd.Index], plain: pd.DataFrame) -> Trials:
     frame = plain.sort_values("place", ignore_index=True, kind="stable")
     frame["person"] = pd.Categorical.from_codes(*pd.factorize(frame["person"]))
     for column, names in labels.items():
         frame[column] = pd.Categorical.from_codes(frame[column], names)
-    return Trials(frame.drop(columns=["owner", "place"]))
+    frame = frame.drop(columns=["owner", "place"])
+    return Trials(frame, doubts=empty.doubts, origins=empty.origins)

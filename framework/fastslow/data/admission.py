@@ -20,6 +20,7 @@ from fastslow.data.labels import label_list
 from fastslow.data.ledger import Ledger
 from fastslow.data.partitions import InMemory, Partitions
 from fastslow.data.repeats import first_responses
+from fastslow.data.time_tally import TimeTally
 from fastslow.data.timeouts import TimeLimits, check_deadlines, find_limits
 from fastslow.data.trials import Trials
 
@@ -63,7 +64,7 @@ class Admission:
     def admit(self, trials: Trials, *, by_day: bool = False) -> Admitted:
         """For analyses of the times themselves, which need no split."""
         parts, limits = self.with_limits(InMemory(trials), by_day=by_day)
-        (trials,) = parts.gather(lambda part: part)
+        trials = parts.peek(lambda part: part)
         late = limits.timed_out(trials)
         timeouts = trials.without(~late, "in time")
         frame = timeouts.frame.assign(rt=limits.cut_at(timeouts), correct=np.int8(0))
@@ -74,13 +75,14 @@ class Admission:
     def with_limits(self, parts: Partitions, *, by_day: bool) -> tuple[Partitions, TimeLimits]:
         """The first responses, with their time-outs still among them, and the limits."""
         parts = parts.map(partial(self.first_answers, by_day=by_day))
-        right, total = np.sum(parts.gather(_right_and_all), axis=0)
+        pooled = parts.reduce(TimeTally.of, TimeTally.merge)
+        right, total = pooled.right.sum(), pooled.responses.sum()
         if total >= ENOUGH_TO_VARY and right in (0, total):
             raise DataError(
                 f"All {total:,} responses that count are {'right' if right else 'wrong'}, so "
                 "accuracy cannot be compared. Check the column correct, and the rows left out."
             )
-        found = limits = find_limits(parts, "item")
+        found = limits = find_limits(parts, "item", pooled)
         if self.deadline is not None:
             given = for_each_item("deadline", self.deadline, parts)
             check_deadlines(parts, given)
@@ -89,7 +91,7 @@ class Admission:
             # Only what lies clearly before the deadline is news.
             earlier = np.where(found.limits < 0.999 * given, found.limits, np.inf)
             found = TimeLimits("item", earlier, piles)
-        return parts.map(partial(Trials.noting, note=found.describe())) if found else parts, limits
+        return parts.noting(found.describe()) if found else parts, limits
 
     def first_answers(self, trials: Trials, *, by_day: bool) -> Trials:
         trials.require("item", "correct", purpose="An analysis of items")
@@ -109,7 +111,3 @@ class Admission:
                 trials.frame["answer"].isin(named).to_numpy(), "excluded answer"
             )
         return trials
-
-
-def _right_and_all(trials: Trials) -> tuple[int, int]:
-    return int(np.count_nonzero(trials.frame["correct"].to_numpy())), len(trials)

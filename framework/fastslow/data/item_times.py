@@ -53,7 +53,8 @@ def for_each_item(option: str, value: ItemTimes, parts: Partitions) -> Floats:
     labels = item_labels(parts)
     if not isinstance(value, Mapping):
         return np.full(len(labels), float(value))
-    if lacking := [label for label in labels[in_use(parts)] if label not in value]:
+    is_lacking = ~labels.isin(list(value))
+    if is_lacking.any() and (lacking := list(labels[is_lacking & in_use(parts)])):
         raise DataError(
             f"There is no {option} for the item{'s' * (len(lacking) > 1)} "
             f"{listing(map(repr, lacking))}. There is one for {listing(map(repr, value), 5)}."
@@ -62,7 +63,7 @@ def for_each_item(option: str, value: ItemTimes, parts: Partitions) -> Floats:
 
 
 def item_labels(parts: Partitions) -> pd.Index:
-    return parts.gather(partial(Trials.labels, column="item"))[0]
+    return parts.peek(partial(Trials.labels, column="item"))
 
 
 def in_use(parts: Partitions) -> Any:

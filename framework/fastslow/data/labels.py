@@ -54,3 +54,15 @@ def as_labels(values: Any) -> pd.Categorical:
 def numbered(count: int) -> pd.Index:
     """The labels '1', '2', ..."""
     return pd.RangeIndex(1, count + 1).astype(str)
+
+
+def crossing(factors: Sequence[pd.Categorical]) -> pd.Categorical:
+    """A label such as 'speed/word' for each combination that occurs."""
+    sizes = [max(len(factor.categories), 1) for factor in factors]
+    cells = np.ravel_multi_index([factor.codes for factor in factors], sizes)
+    _, first, codes = np.unique(cells, return_index=True, return_inverse=True)
+    names = ["/".join(str(factor[row]) for factor in factors) for row in first]
+    if len(set(names)) < len(names):
+        raise DataError("Two combinations of the factors get the same label. Remove '/' from one.")
+    labels: pd.Index = pd.Index(names, dtype=str)
+    return pd.Categorical.from_codes(codes, labels)

@@ -21,29 +21,33 @@ class ReadOptions(TypedDict, total=False):
         item: The column of items.
         correct: The column of accuracy, or a pattern such as Y{item}.
         rt: The column of response times, or a pattern such as RT{item}.
-        condition: The column of conditions.
+        condition: The column of conditions, or several whose crossing is the condition.
         group: The column of between-participant groups.
         time: The column of dates and times.
         answer: The column of the answers given.
+        keep: Further columns to keep, as numbers or labels.
         missing: Missing-value codes by role, such as correct=9.
         where: The rows to keep, such as practice=no or trial>10.
         trim: The shortest and the longest response time to keep.
-        sheet: The sheet of a workbook, by name or by number from 1.
+        sheet: The sheet of a workbook or the data frame of an R file, by name or by number from 1.
         decimal: The decimal mark.
         dates: How to read 01/02/2024.
         timezone: The zone whose calendar days count, such as Europe/Amsterdam.
         encoding: The encoding of a text file, such as cp1251.
         case: Whether labels that differ only in letter case stay apart.
+        sign: What the sign of a response time holds: negative is wrong, or one of two answers.
+        as_is: Take the times and accuracy as they are, without the checks for codes and units.
     """
 
     person: Column
     item: Column
     correct: Column
     rt: Column
-    condition: Column
+    condition: Column | Several[Label]
     group: Column
     time: Column
     answer: Column
+    keep: Several[Label]
     missing: Codes
     where: str | Sequence[str] | Codes
     trim: tuple[float | None, float | None]
@@ -53,6 +57,8 @@ class ReadOptions(TypedDict, total=False):
     timezone: str
     encoding: str
     case: Literal["keep", "merge"]
+    sign: Literal["correct", "answer"]
+    as_is: bool
 
 
 class AdmissionOptions(TypedDict, total=False):

@@ -22,6 +22,11 @@ class Partitions(Protocol):
 
     def gather[Value](self, function: Callable[[Trials], Value]) -> list[Value]: ...
 
+    def peek[Value](self, function: Callable[[Trials], Value]) -> Value:
+        """The value of the first part, for what all parts share."""
+
+    def noting(self, note: str) -> Partitions: ...
+
     def reduce[Value](
         self, function: Callable[[Trials], Value], merge: Callable[[Sequence[Value]], Value]
     ) -> Value:
@@ -44,6 +49,12 @@ class InMemory:
 
     def gather[Value](self, function: Callable[[Trials], Value]) -> list[Value]:
         return [function(self.trials)]
+
+    def peek[Value](self, function: Callable[[Trials], Value]) -> Value:
+        return function(self.trials)
+
+    def noting(self, note: str) -> InMemory:
+        return InMemory(self.trials.noting(note))
 
     def reduce[Value](
         self, function: Callable[[Trials], Value], merge: Callable[[Sequence[Value]], Value]

@@ -43,6 +43,12 @@ class Scoring(Admission):
         if self.rule == "half-deadline" and self.deadline is None:
             raise DataError("The half-deadline split needs a deadline. Give deadline= too.")
 
+    @staticmethod
+    def columns_named(options: Mapping[str, Any]) -> list[str]:
+        """The columns of the data that these options refer to."""
+        values = (options.get("deadline"), options.get("split"))
+        return [value for value in values if isinstance(value, str) and value not in _NAMED_SPLITS]
+
     @property
     def rule(self) -> ItemTimes:
         if self.split is not None:
@@ -78,7 +84,7 @@ class Scoring(Admission):
         threshold is that of a person of average speed.
         """
         parts, limits, thresholds = self._score(InMemory(trials), by_day)
-        (scored,) = parts.gather(lambda part: part)
+        scored = parts.peek(lambda part: part)
         used = in_use(parts)
         items = scored.labels("item")[used]
         cuts = {
@@ -95,7 +101,8 @@ class Scoring(Admission):
 
     def _score(self, parts: Partitions, by_day: bool) -> tuple[Partitions, TimeLimits, Floats]:
         parts, limits = self.with_limits(parts, by_day=by_day)
-        parts = parts.map(partial(self._leave_out, limits))
+        if limits or self.rule == "residual":
+            parts = parts.map(partial(self._leave_out, limits))
         thresholds = self._thresholds(parts)
         parts = parts.map(partial(self._categorise, limits, thresholds))
         self._check_split(*np.sum(parts.gather(_fast_and_all), axis=0))
@@ -127,7 +134,7 @@ class Scoring(Admission):
             case "half-deadline" if self.deadline is not None:
                 thresholds = for_each_item("deadline", self.deadline, parts) / 2
             case given:
-                if isinstance(given, str) and not parts.gather(partial(_has, given))[0]:
+                if isinstance(given, str) and not parts.peek(partial(_has, given)):
                     check_choice("split", given, [*_NAMED_SPLITS, "a column of the data"])
                 thresholds = for_each_item("split", given, parts)
         if np.isinf(thresholds).any() and (lacking := np.isinf(thresholds) & in_use(parts)).any():

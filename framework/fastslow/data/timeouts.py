@@ -52,7 +52,7 @@ class TimeLimits:
         return f"Responses pile up at {listing(shown, 5)}{varying}: they are time-outs."
 
 
-def find_limits(parts: Partitions, by: str) -> TimeLimits:
+def find_limits(parts: Partitions, by: str, pooled: TimeTally | None = None) -> TimeLimits:
     """The limits that the data show, for each label of `by`.
 
     A label with enough time-outs shows its own limit. One with only a few takes the limit that it
@@ -60,7 +60,7 @@ def find_limits(parts: Partitions, by: str) -> TimeLimits:
     """
     sizes, tops, scored = zip(*parts.gather(partial(_sizes_and_tops, by)), strict=True)
     totals, limits = np.sum(sizes, axis=0), np.full(len(sizes[0]), np.inf)
-    pooled = parts.reduce(TimeTally.of, TimeTally.merge)
+    pooled = pooled or parts.reduce(TimeTally.of, TimeTally.merge)
     if len(pooled) < FEWEST_TIMES:
         return TimeLimits(by, limits)
     slowest_wrong, slowest_right = np.max(tops, axis=0).T
@@ -108,6 +108,11 @@ def _sizes_and_tops(by: str, trials: Trials) -> tuple[Ints, Floats, bool]:
 
 def _limit(pile: Pile, tally: TimeTally) -> float:
     """The start of a pile, or the round time that it all but starts at."""
+    rounded = float(f"{pile.low:.2g}")
+    joining, _ = tally.between(*tally.find(pile.group, [rounded, pile.low]))
+    gap, width = pile.low - rounded, pile.high - pile.low
+    if 0 < gap <= min(width, 0.01 * pile.low) and joining / gap >= pile.responses / width / 4:
+        return rounded
     rounded = float(f"{pile.low:.3g}")
     missed, _ = tally.between(*tally.find(pile.group, [pile.low, rounded]))
     is_near = abs(rounded / pile.low - 1) < 0.002 and missed <= 0.01 * pile.responses

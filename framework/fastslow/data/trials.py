@@ -1,6 +1,7 @@
 """Clean trials in one long format, whatever file they came from."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -20,11 +21,16 @@ class Trials(Data):
 
     `frame` always has `person` and `rt`, and may have `item`, `correct`, `condition`, `group`,
     `answer` and `time`. Labels are categoricals of text (see `as_labels`), `rt` is a finite float,
-    `correct` is 0 or 1 and `time` is a datetime in local time. Only `answer` can be missing.
+    `correct` is 0 or 1 and `time` is a datetime in local time. Further columns that were kept
+    hold floats or labels. Only they and `answer` can be missing.
     """
 
     frame: pd.DataFrame
     ledger: Ledger = attrs.Factory(lambda self: Ledger(len(self.frame)), takes_self=True)
+    #: The reader's error about each role that not every analysis needs, for the one that does.
+    doubts: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
+    #: The column that each role was read from.
+    origins: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
 
     @classmethod
     def from_trials(cls, trials: Trials, **options: Any) -> Trials:
@@ -34,10 +40,16 @@ class Trials(Data):
         return len(self.frame)
 
     def has(self, column: str) -> bool:
+        # Analyses use these if they are there, so to do without one would be a guess.
+        is_optional = column in ("correct", "time", "group")
+        if is_optional and column in self.doubts and column not in self.frame.columns:
+            raise DataError(self.doubts[column])
         return column in self.frame.columns
 
     def require(self, *columns: str, purpose: str) -> None:
         for column in columns:
+            if column in self.doubts:
+                raise DataError(self.doubts[column])
             if not self.has(column):
                 raise DataError(
                     f"{purpose} needs the {column} column, and {self.ledger.source or 'the data'} "
@@ -64,16 +76,29 @@ class Trials(Data):
         arrays = [self.frame[column].array for column in self.frame]
         columns = parallel_map(lambda array: array.take(positions), arrays)
         kept = pd.DataFrame(dict(zip(self.frame, columns, strict=True)), copy=False)
-        return Trials(kept, self.ledger.without(len(self) - len(kept), reason))
+        ledger = self.ledger.without(len(self) - len(kept), reason)
+        return attrs.evolve(self, frame=kept, ledger=ledger)
 
     def on_items(self, positions: Sequence[int] | Ints) -> Trials:
         """The trials of the items at these positions of `labels("item")`."""
         item = self.frame["item"].cat.set_categories(self.labels("item")[np.sort(positions)])
         others = item.isna().to_numpy()
-        return Trials(self.frame.assign(item=item), self.ledger).without(others, "on other items")
+        return attrs.evolve(self, frame=self.frame.assign(item=item)).without(
+            others, "on other items"
+        )
 
     def noting(self, note: str) -> Trials:
-        return Trials(self.frame, self.ledger.noting(note))
+        return attrs.evolve(self, ledger=self.ledger.noting(note))
+
+    def digest(self) -> str:
+        """For data that come from no file: the SHA-256 of the clean trials."""
+        digest = hashlib.sha256()
+        for name, column in self.frame.items():
+            labels = column.cat.categories.tolist() if column.dtype == "category" else None
+            digest.update(repr((name, labels)).encode())
+            values = column if labels is None else column.cat.codes
+            digest.update(np.ascontiguousarray(values).view(np.uint8).data)
+        return digest.hexdigest()
 
     def __sizeof__(self) -> int:
         """Tells a cluster's workers when to move trials to disk."""
@@ -86,6 +111,6 @@ class Trials(Data):
         sizes = [
             f"{self.frame[column].nunique():,} {column}s"
             for column in ("person", "item", "condition", "group")
-            if self.has(column)
+            if column in self.frame
         ]
         return f"Trials of {', '.join(sizes)}. {self.ledger}"

@@ -33,19 +33,24 @@ class Cells:
     locate: Callable[[int], str]
     #: The file's field separator, which hints at its decimal mark.
     separator: str = ""
+    #: For a piece of a log, texts that stand for the whole column, so that all pieces read alike.
+    elsewhere: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(self.values)
 
     def take(self, rows: Ints) -> Cells:
-        values = self.values.take(rows)
-        return Cells(values, self.name, lambda row: self.locate(int(rows[row])), self.separator)
+        values, locate = self.values.take(rows), self.locate
+        return attrs.evolve(self, values=values, locate=lambda row: locate(int(rows[row])))
 
     @functools.cached_property
     def distinct(self) -> tuple[Ints, Any]:
         """Each cell's position among the distinct values, and those values as trimmed text."""
         encoded = whole(pc.dictionary_encode(self.values))
-        texts = pa.concat_arrays([as_text(encoded.dictionary), pa.array([""])])
+        texts = as_text(encoded.dictionary)
+        if self.separator:  # An apostrophe keeps a spreadsheet from taking a label for a formula.
+            texts = pc.replace_substring_regex(texts, r"^'('*\s*[-+=@])", r"\1")
+        texts = pa.concat_arrays([texts, pa.array([*self.elsewhere, ""])])
         codes = encoded.indices.cast(pa.int32()).fill_null(len(texts) - 1)
         return codes.to_numpy(), texts
 
@@ -53,12 +58,18 @@ class Cells:
         """A value for each cell, from a value for each distinct text."""
         return np.asarray(per_text)[self.distinct[0]]
 
-    def is_among(self, words: Iterable[str]) -> Bools:
-        """Which cells hold one of these words, whatever their case. 9 and 9.0 are one word."""
-        wanted = pa.array([comparable(word) for word in words], pa.string())
+    @functools.cached_property
+    def counts(self) -> Ints:
+        """How many cells hold each distinct text."""
+        return np.bincount(self.distinct[0], minlength=len(self.distinct[1]))
+
+    def texts_among(self, words: Iterable[str]) -> Bools:
+        """Which distinct texts are one of these words, in any case. 9 and 9.0 are one word."""
         texts = pc.replace_substring_regex(pc.utf8_lower(self.distinct[1]), _POINT_ZERO, r"\1")
-        found: Bools = self.spread(pc.is_in(texts, wanted))
-        return found
+        return np.asarray(pc.is_in(texts, pa.array(map(comparable, words), pa.string())))
+
+    def is_among(self, words: Iterable[str]) -> Bools:
+        return np.asarray(self.spread(self.texts_among(words)))
 
     def text(self, row: int) -> str:
         return str(as_text(whole(self.values[row : row + 1]))[0].as_py())
@@ -66,6 +77,8 @@ class Cells:
     @functools.cached_property
     def sample(self) -> list[str]:
         """Some values that are not missing, as text. It is empty only if there are none."""
+        if self.elsewhere:
+            return [text for text in self.elsewhere if text.lower() not in NO_VALUE]
         starts = range(0, len(self), max(_SAMPLE_RUN, len(self) // 10))
         runs = [whole(self.values[start : start + _SAMPLE_RUN]) for start in starts]
         for values in (pa.chunked_array(runs, self.values.type), self.values):
@@ -93,8 +106,7 @@ def whole(values: Any) -> Any:
 
 
 def is_number(values: Any) -> bool:
-    kind = values.type
-    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
+    return bool(pa.types.is_integer(values.type) or pa.types.is_floating(values.type))
 
 
 def is_text(values: Any) -> bool:
@@ -144,7 +156,7 @@ def stack(parts: Sequence[Cells]) -> Cells:
     """Columns one below the other."""
     arrays = [whole(part.values) for part in parts]
     kinds = {array.type for array in arrays if array.null_count < len(array)} or {pa.string()}
-    if len(kinds) > 1 and all(pa.types.is_int64(k) or pa.types.is_float64(k) for k in kinds):
+    if kinds == {pa.int64(), pa.float64()}:
         with contextlib.suppress(pa.ArrowInvalid):  # Too long a number stays exact as text.
             arrays, kinds = [array.cast(pa.float64()) for array in arrays], {pa.float64()}
     if len(kinds) > 1:
@@ -157,7 +169,7 @@ def stack(parts: Sequence[Cells]) -> Cells:
         part = int(np.searchsorted(starts, row, side="right")) - 1
         return parts[part].locate(row - int(starts[part]))
 
-    return Cells(pa.chunked_array(arrays, kind), parts[0].name, locate, parts[0].separator)
+    return attrs.evolve(parts[0], values=pa.chunked_array(arrays, kind), locate=locate)
 
 
 def labelled(codes: Ints, labels: Sequence[str], name: str, source: str) -> Cells:

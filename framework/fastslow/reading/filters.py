@@ -37,9 +37,7 @@ class Filter:
     def keeps(self, cells: Cells, decimal: str | None, dates: DateReader) -> Bools:
         if self.comparison in _ORDERINGS:
             return self._ordered(cells, decimal, dates)
-        found = np.zeros(len(cells), dtype=bool)
-        for value in self.values:
-            found |= _holding(cells, value)
+        found = sum((_holding(cells, value) for value in self.values), np.zeros(len(cells), bool))
         return ~found if self.comparison == "!=" else found
 
     def _ordered(self, cells: Cells, decimal: str | None, dates: DateReader) -> Bools:
@@ -60,18 +58,16 @@ class Filter:
 
 def _holding(cells: Cells, value: str) -> Bools:
     """The cells that hold a value. If none does, those that hold what else it could mean."""
-    found = cells.is_among([value])
-    if found.any():
-        return found
+    if cells.texts_among([value])[:-1].any():
+        return cells.is_among([value])
     if "," in value:
         return np.any([_holding(cells, part) for part in value.split(",")], axis=0)
     for words in (TRUE, FALSE, NO_VALUE):
         if comparable(value) in words:
             return cells.is_among(word for word in words if len(word) != 1 or not word.isalpha())
     numbers = as_numbers([value]) or [np.nan]
-    return np.asarray(
-        cells.spread([as_numbers([t]) == numbers for t in cells.distinct[1].to_pylist()])
-    )
+    equal = [as_numbers([text]) == numbers for text in cells.distinct[1].to_pylist()]
+    return np.asarray(cells.spread(equal))
 
 
 def parse_filters(where: object) -> list[Filter]:

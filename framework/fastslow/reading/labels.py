@@ -1,46 +1,34 @@
 """Cells as the labels of persons, items, conditions, groups and answers."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fastslow.base.arrays import Ints
 from fastslow.data.labels import label_order
-from fastslow.reading.cells import NO_VALUE, Cells, comparable
+from fastslow.reading.cells import NO_VALUE, Cells, comparable, is_number
 
-CASES = ("keep", "merge")
+#: The texts that stand for another label, or with "" for none.
+type Fixes = Mapping[str, str]
 _NUMBER = r"^-?(0|[1-9]\d*)(\.\d+)?$"
 
 
-def read_labels(
-    cells: Cells, role: str, codes: Sequence[str], case: str | None, notes: list[str]
-) -> pd.Categorical:
+def read_labels(cells: Cells, role: str, codes: Sequence[str], fixes: Fixes) -> pd.Categorical:
     """The cells as text in `label_order`, missing where they are empty or hold a code."""
     positions, texts = cells.distinct
-    counts = np.bincount(positions, minlength=len(texts))
-    lower = pc.utf8_lower(texts)
-    if codes:
-        counts = np.bincount(positions[~cells.is_among(codes)], minlength=len(texts))
-    present = (counts > 0) & np.asarray(pc.not_equal(texts, ""))
-
-    # Among numbers, NA is R's missing value. Among words, it may be initials or North America.
-    doubtful = present & np.asarray(pc.is_in(lower, pa.array(NO_VALUE)))
-    if doubtful.any():
-        if np.asarray(pc.match_substring_regex(texts, _NUMBER))[present & ~doubtful].all():
-            present &= ~doubtful
-        elif comparable(word := texts[int(doubtful.argmax())].as_py()) not in ("none", "-"):
-            notes.append(
-                f"The {role} {word!r} is kept as a label. If it marks a missing value, give "
-                f"--missing {role}={word}."
-            )
+    if fixes:
+        texts = pa.array([fixes.get(text, text) for text in texts.to_pylist()])
     if role == "answer":  # A column with gaps is often saved with 0.0 for the answer 0.
         texts = pc.replace_substring_regex(texts, r"^(-?\d+)\.0$", r"\1")
-    elif case != "keep":
-        texts = _settle_case(cells, role, np.where(present, counts, 0), case, notes)
-
+    present = (cells.counts > 0) & np.asarray(pc.not_equal(texts, ""))
+    present &= ~cells.texts_among(codes) if codes else True
+    if not is_number(cells.values):
+        broken = present & np.asarray(pc.match_substring_regex(texts, r"^#([A-Z/0]+!|NAME\?)$"))
+        if broken.any():
+            cells.reject(cells.spread(broken), "{value} is a spreadsheet's error. Mend that cell.")
     merged = pc.dictionary_encode(pc.if_else(present, texts, pa.scalar(None, pa.string())))
     labels = pd.Index(merged.dictionary.to_pandas(), dtype=str)
     order = label_order(labels)
@@ -49,27 +37,38 @@ def read_labels(
     return pd.Categorical.from_codes(smallest[positions], labels[order], validate=False)
 
 
-def _settle_case(cells: Cells, role: str, counts: Any, case: str | None, notes: list[str]) -> Any:
-    """Where texts differ only in case: 'Speed' is a slip, but 'a' and 'A' may be two items."""
-    texts = cells.distinct[1]
+def label_fixes(cells: Cells, counts: Ints, role: str, case: str | None, notes: list[str]) -> Fixes:
+    """What only the whole column can tell: whether NA is a label, and which spellings are one."""
+    if is_number(cells.values):
+        return {}
+    texts, fixes = cells.distinct[1], {}
+    counts = counts * np.asarray(pc.not_equal(texts, ""))
+    # Among numbers, NA is R's missing value. Among words, it may be initials or North America.
+    doubtful = (counts > 0) & cells.texts_among(NO_VALUE)
+    if words := texts.filter(doubtful).to_pylist():
+        if np.asarray(pc.match_substring_regex(texts, _NUMBER))[(counts > 0) & ~doubtful].all():
+            fixes, counts = dict.fromkeys(words, ""), counts * ~doubtful
+        elif comparable(word := min(words)) not in ("none", "-"):
+            notes.append(f"The {role} {word!r} is kept as a label (see --missing {role}={word}).")
+    # 'Speed' beside 'speed' is a slip, as is 7.0 beside 7, but 'a' and 'A' may be two items.
     folded = pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))
-    folded = pc.replace_substring_regex(folded, r"\.0?$", "")  # Also 7.0 beside 7.
-    if folded.equals(texts) or len(folded.filter(counts > 0).unique()) == len(
-        texts.filter(counts > 0).unique()
-    ):
-        return texts
+    folded = pc.replace_substring_regex(folded, r"\.0?$", "")
+    if case == "keep" or role == "answer" or folded.equals(texts):
+        return fixes
+    if len(folded.filter(counts > 0).unique()) == len(texts.filter(counts > 0).unique()):
+        return fixes
     found = pd.DataFrame({"text": texts.to_pylist(), "folded": folded.to_pylist(), "count": counts})
     found["count"] = found.groupby("text")["count"].transform("sum")
-    commonest = found.groupby("folded")["count"].transform("idxmax").to_numpy()
-    usual = found.iloc[commonest].reset_index(drop=True)
-    if case == "merge":
-        return texts.take(commonest)
+    commonest = found.sort_values("text").groupby("folded")["count"].transform("idxmax")
+    usual = found.iloc[commonest.sort_index()].reset_index(drop=True)
     differs = (found["text"] != usual["text"]) & (counts > 0)
-    rare = role in ("condition", "group") or found["count"] < usual["count"] / 2
+    if case == "merge":
+        return fixes | dict(zip(found["text"][differs], usual["text"][differs], strict=True))
+    rare = role not in ("person", "item") or found["count"] < usual["count"] / 2
     cells.reject(
         cells.spread(differs & rare),
         f"the {role} '{{value}}' differs from another only in case or by '.' or '.0'. Give "
         "case= (--case merge) if they are the same, or --case keep if they are not.",
     )
     notes.append(f"Some {role}s differ only in letter case, and are kept apart (see --case).")
-    return texts
+    return fixes

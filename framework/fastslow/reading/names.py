@@ -12,7 +12,10 @@ ROLES = ("person", "item", "correct", "rt", "condition", "group", "time", "answe
 #: Stands for the item in the column names of a wide file.
 ITEM = "{item}"
 
-_NUMBER = "(id|nr|no|num|number|code|name|label)?"
+#: How far down the header may be.
+HEAD_LINES = 200
+
+_NUMBER = "(id|idx|nr|no|num|number|code|name|label)?"
 _UNIT = "(in)?(s|secs?|seconds|ms|msecs?|millis|milliseconds)?"
 #: Patterns for `key(name)`.
 USUAL = {
@@ -90,30 +93,51 @@ def _as_spelled(pattern: str, name: str) -> str:
 class HeaderFinder:
     """Tells the row of column names from the titles and notes above it."""
 
-    #: The columns that the user named, by role.
+    #: The columns that the user named or numbered, by role.
     named: Mapping[str, str] = attrs.Factory(dict)
 
-    def score(self, row: Sequence[Any]) -> tuple[bool, int]:
-        """Whether a row names response times, and how many roles it names."""
+    def roles(self, row: Sequence[Any]) -> set[str]:
+        """The roles that a row has names for."""
         names = [cell.strip() for cell in row if isinstance(cell, str) and len(cell) < 200]
         has_letters = any(map(str.isalpha, "".join(names)))
-        roles = [role for role in ROLES if has_letters and self._has(role, names)]
-        return "rt" in roles, len(roles)
+        return {role for role in ROLES if has_letters and self._has(role, names)}
 
     def _has(self, role: str, names: list[str]) -> bool:
         name = self.named.get(role)
-        if name is None:
+        if name is None or name.isdecimal():
             return bool(candidates(role, names) or (role in _WIDE and wide_patterns(role, names)))
         return bool(matching(name, names)) if ITEM in name else key(name) in map(key, names)
 
-    def find(self, rows: Iterable[Sequence[Any]]) -> tuple[tuple[bool, int, int], int]:
-        """How good the best row is, and its position. A tie goes to the fuller, earlier row."""
-        best, position = (False, 0, 0), 0
-        for number, row in enumerate(rows):
-            score = (*self.score(row), sum(cell not in ("", None) for cell in row))
+    def has_times(self, names: Sequence[str]) -> bool:
+        position = self.named.get("rt", "")
+        return int(position) <= len(names) if position.isdecimal() else "rt" in self.roles(names)
+
+    def rank(self, rows: Sequence[Sequence[Any]]) -> int:
+        """From 2 on, a sheet holds data. A codebook has a cell "rt" too, but not among names."""
+        roles = self.roles(self.find(rows)[1])
+        return 3 if "rt" in roles and len(roles) > 1 else int(bool(roles)) - (not rows)
+
+    def find(self, rows: Iterable[Sequence[Any]]) -> tuple[int, Sequence[Any], bool]:
+        """The table's first row, its names, and whether that row holds them or data.
+
+        The header names the most roles. A tie goes to the fuller, earlier row.
+        """
+        best, position, seen = (False, 0, 0), 0, list[Sequence[Any]]()
+        for row in rows:
+            roles = self.roles(row)
+            score = ("rt" in roles, len(roles), sum(cell not in ("", None) for cell in row))
             if score > best:
-                best, position = score, number
+                best, position = score, len(seen)
+            seen.append(row)
             # A comment may list the columns too, so the search goes on below one.
             if score >= (True, 2) and not str(row[0]).startswith("#"):
                 break
-        return best, position
+        names = seen[position] if seen else []
+        if best[0] or not _has_number(names):
+            return position, names, True
+        like = [len(row) == len(names) and _has_number(row) for row in seen]
+        return like.index(True), range(1, len(names) + 1), False
+
+
+def _has_number(row: Sequence[Any]) -> bool:
+    return any(re.fullmatch(r"\s*-?[\d.,]*\d\s*", str(cell)) for cell in row)

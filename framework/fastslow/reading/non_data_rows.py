@@ -17,8 +17,7 @@ def data_rows(table: Table, fetched: Mapping[str, Cells]) -> Ints:
     blank = _blank(columns)
     if blank.any() and len(columns) < len(table.names):
         # The other columns tell a blank row from a missing response.
-        unique = [at for at, name in enumerate(table.names) if table.matches(name) == [at]]
-        blank &= _blank(table.columns(unique))
+        blank &= _blank(table.distinct_columns())
     headers = _headers(columns)
     if headers.any():
         table.notes.append(f"Skipped {headers.sum():,} repeats of the column names.")

@@ -1,5 +1,6 @@
 """Numbers as people and programs write them."""
 
+import contextlib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -15,6 +16,7 @@ from fastslow.reading.cells import NO_VALUE, Cells, comparable, is_number, is_te
 
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 _PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+_MINUTES = r"^(?:(?P<hours>\d+):)?(?P<minutes>\d+):(?P<seconds>[0-5]\d(?:[.,]\d+)?)$"
 
 
 def decimal_mark(option: object) -> str | None:
@@ -49,18 +51,12 @@ def _stored_numbers(cells: Cells, decimal: str | None) -> Floats | None:
     if pa.types.is_duration(values.type):
         return np.asarray(np.asarray(values) / np.timedelta64(1, "s"), dtype=float)
     if is_text(values) and decimal != ",":
-        try:
-            values = values.cast(pa.float64())
-        except pa.ArrowInvalid:
-            return None
         dotted = [text for text in cells.sample if "." in text]
-        may_be_thousands = all(re.match(_grouped(".") + "$", text) for text in dotted)
-        if (
-            not decimal
-            and may_be_thousands
-            and pc.any(pc.not_equal(values, pc.floor(values))).as_py()
-        ):
+        may_be_thousands = dotted and all(re.match(_grouped(".") + "$", text) for text in dotted)
+        if not decimal and (may_be_thousands or "," in "".join(cells.sample)):
             return None
+        with contextlib.suppress(pa.ArrowInvalid):
+            values = values.cast(pa.float64())
     return np.asarray(values.cast(pa.float64(), safe=False)) if is_number(values) else None
 
 
@@ -74,6 +70,8 @@ def _written_numbers(cells: Cells, decimal: str | None, fix: str, codes: Sequenc
     # PsychoPy puts a time in brackets, and spaces or apostrophes can separate thousands.
     texts = pc.replace_substring_regex(texts, r"^\[([^, ]*)\]$", r"\1")
     texts = _without_grouping(texts, " '\u2019")
+    on_clock = pc.match_substring_regex(texts, _MINUTES)
+    clocks, texts = texts.filter(on_clock), pc.if_else(on_clock, "0", texts)
     decimal = decimal or _decimal_mark(cells, texts)
     if decimal != "either":
         texts = _without_grouping(texts, "," if decimal == "." else ".")
@@ -81,9 +79,19 @@ def _written_numbers(cells: Cells, decimal: str | None, fix: str, codes: Sequenc
         texts = pc.if_else(foreign, "?", texts)
     texts = pc.replace_substring(texts, ",", ".")
     valid = pc.match_substring_regex(texts, _PLAIN)
-    cells.reject(~cells.spread(pc.or_(valid, absent)), f"'{{value}}' is not a number. {fix}")
-    numbers: Floats = cells.spread(pc.if_else(valid, texts, "nan").cast(pa.float64()))
-    return numbers
+    if (bad := ~cells.spread(pc.or_(valid, absent))).any():
+        # A word may be a code, but to leave out '2 s' or #REF! would lose a time.
+        is_word = not re.search(r"\d|^#", cells.text(int(bad.argmax())))
+        cells.reject(bad, f"'{{value}}' is not a number. {fix if is_word else 'Mend that cell.'}")
+    numbers = np.array(pc.if_else(valid, texts, "nan").cast(pa.float64()))
+    numbers[np.asarray(on_clock)] = clock_seconds(*pc.extract_regex(clocks, _MINUTES).flatten())
+    return np.asarray(cells.spread(numbers))
+
+
+def clock_seconds(*parts: Any) -> Floats:
+    """From the texts of hours, minutes and perhaps seconds. Any may be empty."""
+    texts = (pc.utf8_lpad(pc.replace_substring(part, ",", "."), 1, "0") for part in parts)
+    return np.asarray(np.dot([3600, 60, 1][: len(parts)], [x.cast(pa.float64()) for x in texts]))
 
 
 def _without_grouping(texts: Any, marks: str) -> Any:

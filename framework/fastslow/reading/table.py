@@ -1,8 +1,6 @@
 """Named columns of raw cells, whatever they were stored in."""
 
-import functools
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fastslow.base.errors import DataError, suggest
@@ -10,23 +8,31 @@ from fastslow.reading.cells import Cells, to_arrow
 from fastslow.reading.names import key
 
 
-class Table(ABC):
-    """Columns are read only when they are fetched."""
+class Table:
+    """Columns are read only when they are fetched: by `column`, or by a subclass's `read`."""
 
-    separator = ""
+    separator, has_header = "", True
+    #: What the first row of data is called, for messages.
+    first_row = "row", 1
+    #: The first lines of a text file, or the first rows of a sheet, with any titles.
+    lines: Sequence[str] = ()
+    grid: Sequence[Sequence[Any]] = ()
+    #: For a piece of a log: the rows before it, and each column's `Cells.elsewhere`.
+    offset = 0
+    elsewhere: Mapping[str, Sequence[str]] = frozendict()
 
-    def __init__(self, source: str, names: Sequence[object]) -> None:
-        self.source = source
+    def __init__(self, source: str, names: Sequence[object], column: Any = None) -> None:
+        self.source, self._column = source, column
         self.names = ["" if name is None else str(name).strip() for name in names]
         #: What was decided on opening it, for the ledger.
         self.notes: list[str] = []
 
-    @abstractmethod
     def read(self, positions: Sequence[int]) -> list[Any]:
         """The columns at these positions, as lists, series or Arrow arrays."""
+        return list(map(self._column, positions))
 
     def place(self, row: int) -> str:
-        return f"row {row + 1}"
+        return f"{self.first_row[0]} {self.first_row[1] + row}"
 
     def matches(self, name: str) -> list[int]:
         """The columns of that name or, failing that, of that name in another spelling."""
@@ -34,17 +40,16 @@ class Table(ABC):
         return exact or [at for at, own in enumerate(self.names) if key(own) == key(name) != ""]
 
     def find(self, name: str) -> int:
+        """The position of a column that is named, or numbered from 1."""
         found = self.matches(name)
+        if not found and name.isdecimal() and 0 < int(name) <= len(self.names):
+            return int(name) - 1
         if not found:
-            known = filter(None, self.names)
-            raise DataError(
-                f"{self.source} has no column {name!r}. {suggest(name, known)}", about=name
-            )
+            hint = suggest(name, filter(None, self.names))
+            raise DataError(f"{self.source} has no column {name!r}. {hint}", about=name)
         if len(found) > 1:
-            raise DataError(
-                f"{self.source}: columns {found[0] + 1} and {found[1] + 1} are both named "
-                f"{name!r}. Rename one."
-            )
+            both = f"columns {found[0] + 1} and {found[1] + 1}"
+            raise DataError(f"{self.source}: {both} are both named {name!r}. Rename one.")
         return found[0]
 
     def fetch(self, names: Sequence[str]) -> dict[str, Cells]:
@@ -54,32 +59,32 @@ class Table(ABC):
         return {name: columns[at] for name, at in positions.items()}
 
     def columns(self, positions: Sequence[int]) -> list[Cells]:
-        return [
-            Cells(to_arrow(values), name, functools.partial(self._locate, name), self.separator)
-            for at, values in zip(positions, self.read(positions), strict=True)
-            for name in [self.names[at]]
-        ]
+        def cells(name: str, values: Any) -> Cells:
+            def locate(row: int) -> str:
+                return f"{self.source}, {self.place(row)}, column {name!r}"
 
-    def _locate(self, name: str, row: int) -> str:
-        return f"{self.source}, {self.place(row)}, column {name!r}"
+            rest = self.elsewhere.get(name, ())
+            return Cells(to_arrow(values), name, locate, self.separator, rest)
+
+        names = [self.names[at] for at in positions]
+        return list(map(cells, names, self.read(positions), strict=True))
+
+    def distinct_columns(self) -> list[Cells]:
+        """All columns whose names are their own."""
+        return self.columns([at for at, own in enumerate(self.names) if self.matches(own) == [at]])
 
 
-class ColumnTable(Table):
-    """A table from a function that gives the column at a position."""
-
-    def __init__(
-        self,
-        source: str,
-        names: Sequence[object],
-        column: Callable[[int], Any],
-        first_row: int = 1,
-        row_word: str = "row",
-    ) -> None:
-        super().__init__(source, names)
-        self._column, self._first_row, self._row_word = column, first_row, row_word
-
-    def read(self, positions: Sequence[int]) -> list[Any]:
-        return [self._column(at) for at in positions]
-
-    def place(self, row: int) -> str:
-        return f"{self._row_word} {row + self._first_row}"
+def choose_sheet(source: str, ranks: Mapping[str, int], wanted: object, noun: str) -> str:
+    """The one that is named or numbered from 1, or else the only one of the highest rank."""
+    if wanted is not None:
+        chosen = [name for name in ranks if name == str(wanted)]
+        chosen += [name for name in ranks if key(name) == key(str(wanted))]
+        chosen += [name for at, name in enumerate(ranks, 1) if str(at) == str(wanted)]
+        if not chosen:
+            raise DataError(f"{source} has no sheet {wanted!r}. {suggest(wanted, ranks)}")
+        return chosen[0]
+    best = [name for name, rank in ranks.items() if rank == max(ranks.values())]
+    if len(best) > 1 and ranks[best[0]] > 1:
+        hint = "Choose one with sheet= (--sheet)."
+        raise DataError(f"{source} has data in several {noun}: {', '.join(best)}. {hint}")
+    return best[0]

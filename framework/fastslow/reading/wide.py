@@ -5,12 +5,11 @@ from collections.abc import Mapping
 import attrs
 import numpy as np
 
-from fastslow.base.errors import DataError, suggest
+from fastslow.base.errors import DataError, listing, suggest
 from fastslow.data.labels import label_order
 from fastslow.reading.cells import Cells, labelled, stack
 from fastslow.reading.names import ITEM, candidates, matching, wide_patterns
 from fastslow.reading.table import Table
-from fastslow.results.text import listing
 
 
 @attrs.frozen
@@ -64,12 +63,14 @@ def _shared(times: Mapping[str, str], matches: Mapping[str, str]) -> set[str]:
     return set(times) & {item.casefold() for item in matches.values()}
 
 
+def could_be(table: Table, role: str, names: list[str]) -> str:
+    choices = listing(map(repr, names), 20)
+    return f"{table.source}: the {role} column could be {choices}. Choose with {role}= (--{role})."
+
+
 def _only(table: Table, role: str, patterns: list[str]) -> dict[str, str]:
     if len(patterns) > 1:
-        raise DataError(
-            f"{table.source}: the {role} columns could be {listing(map(repr, patterns))}. Choose "
-            f"with {role}= (--{role})."
-        )
+        raise DataError(could_be(table, role, patterns))
     return {role: patterns[0]} if patterns else {}
 
 
@@ -77,9 +78,8 @@ def _columns(table: Table, role: str, pattern: str, names: list[str]) -> dict[st
     """The column of each item, by the item in lower case."""
     matches = matching(pattern, names)
     if not matches:
-        raise DataError(
-            f"{table.source}: no column fits {role}={pattern!r}. {suggest(pattern, table.names)}"
-        )
+        hint = suggest(pattern, table.names)
+        raise DataError(f"{table.source}: no column fits {role}={pattern!r}. {hint}")
     columns = {item.casefold(): name for name, item in matches.items()}
     if len(columns) < len(matches):
         raise DataError(f"{table.source}: columns that fit {pattern!r} differ only in letter case.")

@@ -83,7 +83,8 @@ def _csv(frame: pd.DataFrame) -> str:
 
 def _csv_field(text: str) -> str:
     # A spreadsheet would run this as a formula. The apostrophe is its mark for text.
-    if re.match(r"\s*[-+=@]|[\t\r]", text) and not re.fullmatch(r"[-+]?[\d.]*(e[-+]?\d+)?", text):
+    # The reader removes one again, so a label that starts with its own gets a second.
+    if re.match(r"'*\s*[-+=@]|[\t\r]", text) and not re.fullmatch(r"[-+]?[\d.]*(e[-+]?\d+)?", text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
 

@@ -3,30 +3,36 @@
 import itertools
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import attrs
 import numpy as np
 import pandas as pd
 
-from fastslow.base.errors import DataError
+from fastslow.base.errors import DataError, listing
 from fastslow.data.labels import label_text
-from fastslow.reading import formats
-from fastslow.reading.delimited import HEAD_LINES, is_remark, lines_of, split_line, to_utf8
+from fastslow.reading.delimited import is_remark, split_line
 from fastslow.reading.names import HeaderFinder, key
 from fastslow.reading.non_data_rows import data_rows
 from fastslow.reading.numbers import decimal_mark
-from fastslow.reading.sources import Opener, as_path, checksum, content_of, format_of, readable
+from fastslow.reading.sources import Opener, as_path, checksum
 from fastslow.reading.table import Table
-from fastslow.results.text import listing
 from fastslow_plugins.pairs.tables import CELL_COLUMNS, PairTable, PairTables
 from fastslow_plugins.pairs.typed_table import Row, count_problem, parse_count, read_square
 
 _ITEM_COLUMNS = ["item_1", "item_2"]
-_FINDER = HeaderFinder({"rt": "n1", "person": "n2", "item": "n16"})
-#: A file larger than this is not one table.
-_MOST_BYTES = 1 << 16
+
+
+class _CountsFinder(HeaderFinder):
+    """Finds the columns n1 to n16, and the sheet that holds counts unless one holds trials."""
+
+    def rank(self, rows: Sequence[Sequence[Any]]) -> int:
+        typed = _sheet_rows(rows)
+        has_counts = _lists_tables(typed) or 4 <= sum(row.has_counts for row in typed) <= 6
+        return max(HeaderFinder().rank(rows), 2 * has_counts)
+
+
+_FINDER = _CountsFinder({"rt": "n1", "person": "n2", "item": "n16"})
 
 
 def read_tables(
@@ -37,43 +43,45 @@ def read_tables(
     decimal: str | None = None,
     **others: Any,
 ) -> PairTables:
-    """One 4 x 4 table of counts, or a table a row in the columns n1 to n16.
+    """Read one 4 x 4 table of counts, or a table a row in the columns n1 to n16.
 
     Row and column labels such as "fast wrong" are optional, and give the order if present.
+
+    Args:
+        source: A file, a folder or a data frame.
+        sheet: The sheet of a workbook, by name or by number from 1.
+        encoding: The encoding of a text file, such as cp1251.
+        decimal: The decimal mark, "point" or "comma".
+
+    Returns:
+        The tables, with a ledger that names their source.
+
+    Example:
+        >>> fs.read_tables(fs.example().to_frame()).counts
     """
     if others:
         raise DataError(f"A table of counts has no rows of trials for {listing(others)} to act on.")
     path, decimal = as_path(source), decimal_mark(decimal)
-    rows: list[Row] | None
-    if path:
-        with readable(path):
-            rows = None if path.is_dir() else _first_rows(path, sheet, encoding)
+    table = Opener(_FINDER, sheet, encoding).open(source)
+    rows = _first_rows(source, table)
+    if _lists_tables(rows) or not (table.lines or table.grid or isinstance(source, pd.DataFrame)):
+        tables = _listed_tables(table, decimal)
     else:
-        rows = _frame_rows(source) if isinstance(source, pd.DataFrame) else None
-    tables: PairTables
-    if rows is None or _lists_tables(rows):
-        tables = _listed_tables(Opener(_FINDER, sheet, encoding).open(source), decimal)
-    else:
-        tables = PairTable(read_square(rows, str(path or "the data frame"), decimal))
-    ledger = attrs.evolve(
-        tables.ledger, source=str(source) if path else None, checksum=checksum(source)
-    )
+        tables = PairTable(read_square(rows, table.source, decimal))
+    digest = checksum(path, getattr(table, "paths", None))
+    ledger = attrs.evolve(tables.ledger, source=str(source) if path else None, checksum=digest)
     return PairTables(tables.counts, tables.pairs, ledger)
 
 
-def holds_counts(source: Any, *, sheet: str | int | None = None) -> bool:
+def holds_counts(source: Any, sheet: object = None, encoding: str | None = None, **_: Any) -> bool:
     """Whether a source is for `read_tables`, and not for `read_trials`. Only its start is read."""
     path = as_path(source)
-    if isinstance(source, pd.DataFrame):
-        rows = _frame_rows(source)
-    elif path:
-        with readable(path):
-            rows = _first_rows(path, sheet, None) if path.is_file() else []
-    else:
+    if not isinstance(source, pd.DataFrame) and not (path and path.is_file()):
         return False
+    rows = _first_rows(source, Opener(_FINDER, sheet, encoding, glance=True).open(source))
     if _lists_tables(rows):
         return True
-    if any(HeaderFinder().score(row.cells) >= (True, 2) for row in rows):
+    if HeaderFinder().rank([row.cells for row in rows]) > 2:
         return False
     # A table with a row too few or too many is still one, so that its own error is shown.
     sizes = [row.numbers for row in rows if row.has_counts]
@@ -84,25 +92,21 @@ def _lists_tables(rows: Sequence[Row]) -> bool:
     return any({"n1", "n2", "n3"} <= set(map(key, row.cells)) for row in rows)
 
 
-def _first_rows(path: Path, sheet: object, encoding: str | None) -> list[Row]:
+def _first_rows(source: Any, table: Table) -> list[Row]:
     """The first rows that hold anything, or the column names where a format keeps them apart."""
-    kind = format_of(path)
-    if kind == "workbook":
-        return _sheet_rows(path, sheet)
-    if kind in ("parquet", "spss"):
-        return [Row("", Opener(_FINDER).open(path).names)]
-    if kind == "text":
-        with path.open("rb") as stream:
-            content = stream.read(_MOST_BYTES)
-    else:
-        content = content_of(path)[:_MOST_BYTES]
-    content = to_utf8(content, str(path), encoding)
-    if formats.starts_as_records(content):
-        return [Row("", [name.decode() for name in re.findall(rb'"(\w+)"\s*:', content)])]
-    lines = itertools.islice(lines_of(content), HEAD_LINES)
-    numbered = [(at, line) for at, line in enumerate(lines, 1) if not is_remark(line)]
-    rows = [Row(f"line {at}", _fields(line)) for at, line in numbered]
-    return [row for row in rows if any(row.cells)]
+    if isinstance(source, pd.DataFrame):
+        body = [(_label(name), *cells) for name, *cells in source.head(20).itertuples(name=None)]
+        return _sheet_rows([("", *map(_label, source.columns)), *body], 0)
+    if table.grid or not table.lines or _lists_tables([Row("", table.names)]):
+        return _sheet_rows(table.grid or [table.names])
+    numbered = [(at, line) for at, line in enumerate(table.lines, 1) if not is_remark(line)]
+    rows = (Row(f"line {at}", _fields(line)) for at, line in numbered if line.strip())
+    return list(itertools.islice((row for row in rows if any(row.cells)), 20))
+
+
+def _label(name: object) -> str:
+    """The numbers of a frame's rows and columns are neither labels nor counts."""
+    return name if isinstance(name, str) and not name.isdigit() else ""
 
 
 def _fields(line: str) -> list[str]:
@@ -114,34 +118,9 @@ def _fields(line: str) -> list[str]:
     return list(max(rows, key=lambda row: row.numbers * row.has_counts).cells)
 
 
-def _sheet_rows(path: Path, sheet: object) -> list[Row]:
-    sheets = {}
-    for name, grid in formats.workbook_sheets(path.read_bytes(), str(path), sheet).items():
-        rows = [
-            Row(f"sheet {name!r}, row {at}", [label_text(cell) for cell in cells])
-            for at, cells in enumerate(grid[:HEAD_LINES], 1)
-        ]
-        sheets[name] = [row for row in rows if any(row.cells)]
-    fitting = [
-        name
-        for name, rows in sheets.items()
-        if _lists_tables(rows) or 4 <= sum(row.has_counts for row in rows) <= 6
-    ]
-    return sheets[
-        formats.only_sheet(str(path), fitting or [max(sheets, key=lambda n: len(sheets[n]))])
-    ]
-
-
-def _frame_rows(frame: pd.DataFrame) -> list[Row]:
-    def label(value: object) -> str:
-        return value if isinstance(value, str) and not value.isdigit() else ""
-
-    head = frame.head(HEAD_LINES)
-    rows = [
-        Row(f"row {at}", [label(name), *map(label_text, cells)])
-        for at, (name, *cells) in enumerate(head.itertuples(name=None), 1)
-    ]
-    return [Row("column names", ["", *map(label, frame.columns)]), *rows]
+def _sheet_rows(grid: Sequence[Sequence[Any]], first: int = 1) -> list[Row]:
+    texts = ([label_text(cell) if cell is not None else "" for cell in row] for row in grid)
+    return [Row(f"row {at}", cells) for at, cells in enumerate(texts, first) if any(cells)]
 
 
 def _listed_tables(table: Table, decimal: str | None) -> PairTables:

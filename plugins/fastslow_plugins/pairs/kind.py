@@ -38,7 +38,7 @@ class Pairs(DataKind):
 
     def claims(self, source: object, reading: Mapping[str, Any]) -> bool:
         names_columns = reading.keys() & {"rt", "correct", "item", "person"}
-        return _is_array(source) or (not names_columns and holds_counts(source))
+        return _is_array(source) or (not names_columns and holds_counts(source, **reading))
 
     def read(self, source: Any, reading: Mapping[str, Any]) -> PairTables:
         if _is_array(source) and not reading:

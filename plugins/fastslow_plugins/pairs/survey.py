@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from fastslow.analyses.fitting import Fitting
-from fastslow.analyses.inputs import DataLike, load_data, prepare, preparing_options
+from fastslow.analyses.inputs import DataLike, load_data, prepare, preparing_options, reader_for
 from fastslow.analyses.models import ModelsLike, find_models
 from fastslow.analyses.options import Options, PluginOptions, as_plain
 from fastslow.base.errors import FastSlowError, check_between, check_choice, check_count
-from fastslow.base.options import Level, Seed, Several, options_of
+from fastslow.base.options import Level, Seed, Several
 from fastslow.base.parallel import parallel_map, working
 from fastslow.cluster.session import Scheduler, using
 from fastslow.core.components import Estimator, Test
@@ -140,7 +140,7 @@ def survey(
 
 def _source(data: Any, options: Options, client: Any, registry: Registry) -> Data | Partitions:
     if client is not None and isinstance(data, str | os.PathLike) and is_parquet(data):
-        return read_partitions(client, data, options.take(options_of(ReadOptions)))
+        return read_partitions(client, data, reader_for(options))
     loaded = load_data(data, options, registry)
     if isinstance(loaded, SplitData) and not isinstance(loaded, PairTables):
         options.given.setdefault("split", 1)

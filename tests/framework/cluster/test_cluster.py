@@ -64,6 +64,22 @@ def test_a_partitioned_log_gives_the_survey_of_one_process(
     )
 
 
+def test_zeros_labels_and_limits_are_decided_for_the_whole_log(client, log_folder, tmp_path):
+    frame = pd.read_parquet(log_folder).assign(limit=20.0)
+    frame["rt"] = np.ceil(frame["rt"])
+    for number in range(3):
+        part = frame.iloc[number::3].copy()
+        if number == 0:  # Alone, this file would have true zeros, and items of its own.
+            part = part.assign(item=part["item"] + ".0", rt=part["rt"] - 1)
+        if number == 1:
+            part.iloc[:300, [part.columns.get_loc("rt"), part.columns.get_loc("correct")]] = 0
+        part.to_parquet(tmp_path / f"day{number}", index=False)
+    options = {"case": "merge", "deadline": "limit", "p": "asymptotic"}
+    found = fs.survey(tmp_path, scheduler=client, **options)
+    assert_same(found, fs.survey(tmp_path, **options))
+    assert found.ledger.left_out["missing"] >= 300 and found.tables["item_2"].nunique() == 6
+
+
 def test_sampled_p_values_and_a_users_spec_by_address(client, spec_file):
     spec = spec_file("person: [a]\nitem: [b]\nlog_weight: correct * (1 + fast) * (a - b)")
     tables = fs.simulate(spec, "pair", persons=40, replicates=300, seed=1)

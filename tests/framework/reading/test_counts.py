@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import fastslow as fs
+from fastslow.results.export import table_text
 from fastslow_plugins.pairs.count_files import holds_counts
 
 COUNTS = np.array([[313, 1135, 20, 4], [55, 12600, 7, 0], [9, 100, 1011, 12], [13, 14, 150, 1600]])
@@ -85,3 +86,11 @@ def test_trials_are_not_counts(write, tmp_path):
     assert not holds_counts(write("a,b,c,d\n" + "1,2,1,400\n" * 40))
     assert not holds_counts(tmp_path)
     assert not holds_counts(tmp_path / "absent.csv")
+
+
+def test_exported_tables_read_back_with_their_labels(write):
+    labels = ["-3 + 5", "=A1", "'=quoted", "@x", "'plain", "-2", "#1", 'a, "b"']
+    pairs = pd.DataFrame({"item_1": labels, "item_2": labels[::-1]})
+    frame = fs.PairTables(np.ones((8, 16), dtype=int), pairs).to_frame()
+    again = fs.read_tables(write(table_text(frame, "csv"))).to_frame()
+    assert again.to_dict("list") == frame.to_dict("list")

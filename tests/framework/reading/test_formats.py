@@ -2,11 +2,14 @@ import gzip
 import hashlib
 import io
 import random
+import zipfile
 
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyreadstat
 import pytest
+import rdata
 
 import fastslow as fs
 
@@ -123,7 +126,6 @@ def test_an_encoding_can_be_named(read):
         (b"$FL2 cut short", "SPSS"),
         (b"\x1f\x8b cut short", "Cannot read"),
         ('[{"rt": 1},', "not valid JSON"),
-        ("id,rt\n1,2\n".encode("utf-16-le"), "encoding="),
     ],
 )
 def test_a_broken_file_names_the_cause(content, message, read):
@@ -153,3 +155,106 @@ def test_a_damaged_file_is_read_or_refused(clean, write):
             except fs.DataError:
                 outcomes.add("refused")
     assert outcomes == {True, "refused"}
+
+
+@pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
+def test_a_stray_byte_in_unicode_text_names_its_line(start, clean, read):
+    content = start + clean.encode().replace(b"990.75", b"990.75\xa0")
+    with pytest.raises(fs.DataError, match="line 5: the byte 0xa0"):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        (b"MATLAB 5.0 MAT-file" + bytes(900), "MATLAB"),
+        (b"%PDF-1.7\n" + bytes(range(256)), "PDF"),
+        (b"<html><table><tr><td>rt", "HTML"),
+        (bytes(range(1, 256)) * 50, "binary"),
+    ],
+)
+def test_a_format_that_is_not_read_is_named_in_a_line(content, name, read):
+    with pytest.raises(fs.DataError, match=f"data.csv is [a-z ]*{name}[ -~]{{10,70}}$"):
+        read(content)
+
+
+def test_r_files(frame, tmp_path, check_clean):
+    frame = frame.astype({"person": object, "item": object})
+    rdata.write_rds(tmp_path / "one.rds", frame, compression="xz")
+    check_clean(fs.read_trials(tmp_path / "one.rds"))
+    rdata.write_rda(tmp_path / "one.rda", {"n": 3, "ages": frame[["person"]], "trials": frame})
+    check_clean(fs.read_trials(tmp_path / "one.rda"))
+    rdata.write_rda(tmp_path / "two.rda", {"pilot": frame[:1], "main": frame})
+    with pytest.raises(fs.DataError, match="several data frames: pilot, main"):
+        fs.read_trials(tmp_path / "two.rda")
+    check_clean(fs.read_trials(tmp_path / "two.rda", sheet="main"))
+
+
+@pytest.mark.parametrize("version", [114, 118])
+def test_stata_files(version, frame, tmp_path, check_clean):
+    frame.to_stata(tmp_path / "data.dta", version=version, write_index=False)
+    check_clean(fs.read_trials(tmp_path / "data.dta"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['"","rt"\n"ann",2\n"bo",3\n', '"" "rt"\n"ann" 2\n"bo" 3\n', "\trt\nann\t2\nbo\t3\n"],
+)
+def test_rs_row_names_under_an_empty_heading_can_be_the_persons(text, read):
+    assert read(text, person=1).frame.to_numpy().tolist() == [["ann", 2], ["bo", 3]]
+
+
+def test_merged_cells_in_opendocument(tmp_path):
+    def cell(text, more=""):
+        return f'<table:table-cell office:value-type="string" {more}><text:p>{text}</text:p></table:table-cell>'  # noqa: E501
+
+    gap = '<table:table-cell table:number-columns-repeated="2"/>'
+    merged, covered = 'table:number-rows-spanned="2"', "<table:covered-table-cell/>"
+    rows = [
+        cell("id") + cell("rt"),
+        cell("a", merged) + cell(1),
+        covered + cell(2),
+        cell("b") + cell(3),
+    ]
+    body = f'<table:table-row table:number-rows-repeated="2">{gap}</table:table-row>'
+    body += "".join(f"<table:table-row>{gap}{row}</table:table-row>" for row in rows)
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="One">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    rows = fs.read_trials(tmp_path / "book.ods").frame.to_numpy().tolist()
+    assert rows == [["a", 1], ["a", 2], ["b", 3]]
+
+
+@pytest.mark.parametrize("column", ["person", "correct", "rt"])
+def test_a_broken_formula_is_not_a_gap(column, frame, tmp_path):
+    frame = frame.astype(object)
+    frame.loc[2, column] = "#REF!"
+    frame.to_excel(tmp_path / "book.xlsx")
+    with pytest.raises(fs.DataError, match=f"row 4, column '{column}': '?#REF!") as caught:
+        fs.read_trials(tmp_path / "book.xlsx")
+    assert "--missing" not in str(caught.value)
+
+
+def test_times_on_a_clock_are_seconds(tmp_path, read):
+    seconds = [1.25, 62.5]
+    book = openpyxl.Workbook()
+    for row in ["rt", *(time / 86_400 for time in seconds)]:
+        book.active.append([row])
+    for (cell,) in book.active["A2:A3"]:
+        cell.number_format = "mm:ss.000"
+    book.save(tmp_path / "book.xlsx")
+    frame = pd.DataFrame({"rt": seconds})
+    pyreadstat.write_sav(frame, str(tmp_path / "data.sav"), variable_format={"rt": "TIME11.2"})
+    assert fs.read_trials(tmp_path / "book.xlsx").rt.tolist() == seconds
+    assert fs.read_trials(tmp_path / "data.sav").rt.tolist() == seconds
+    assert read("id;rt\n1;00:01,250\n1;0:01:02.5\n").rt.tolist() == seconds

@@ -1,10 +1,7 @@
-import pickle
-
 import pandas as pd
 import pytest
 
 import fastslow as fs
-from fastslow.reading import parquet_pieces
 
 
 def test_the_usual_names_win_over_look_alikes(read):
@@ -114,23 +111,10 @@ def test_a_folders_error_names_the_file(second, message, write, tmp_path):
         fs.read_trials(tmp_path)
 
 
-def test_a_partitioned_log_reads_whole_and_in_pieces(frame, tmp_path, check_clean):
+def test_a_partitioned_log_has_its_keys_as_columns(frame, tmp_path, check_clean):
     frame.to_parquet(tmp_path / "log", partition_cols=["item"])
     whole = fs.read_trials(tmp_path / "log")
     check_clean(fs.Trials(whole.frame.sort_values(["person", "item"], ascending=[True, False])))
-    pieces = pickle.loads(pickle.dumps(parquet_pieces(tmp_path / "log")))
-    parts = [piece.read(where="item=15-3") for piece in pieces]
-    assert [(len(part), part.ledger.read) for part in parts] == [(0, 2), (2, 2)]
-    assert list(parts[0].frame) == list(whole.frame)
-
-
-@pytest.mark.parametrize(("group_size", "sizes"), [(10, [4, 4, 2]), (3, [3, 3, 4]), (2, [4, 4, 2])])
-def test_pieces_cover_each_row_once(group_size, sizes, tmp_path):
-    path = tmp_path / "log.parquet"
-    pd.DataFrame({"id": 1, "rt": range(1, 11)}).to_parquet(path, row_group_size=group_size)
-    parts = [piece.read().rt.tolist() for piece in parquet_pieces(path, most_rows=4)]
-    assert [len(part) for part in parts] == sizes
-    assert [time for part in parts for time in part] == list(range(1, 11))
 
 
 @pytest.mark.parametrize(

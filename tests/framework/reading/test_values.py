@@ -211,3 +211,9 @@ def test_filters(where, times, read):
 def test_bad_options(options, message, read):
     with pytest.raises(fs.FastSlowError, match=message):
         read(LOG, **options)
+
+
+@pytest.mark.parametrize("last", [90_000, 20_000_000])
+def test_seconds_since_the_first_response_keep_the_same_day_rule(last, read):
+    times = read(column("date", [0, 30, 45_000, last, last + 60])).frame["time"]
+    assert (times - times[0]).dt.total_seconds().tolist() == [0, 30, 45_000, last, last + 60]
