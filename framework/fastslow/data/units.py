@@ -73,7 +73,8 @@ def _check_one_unit(found: pd.DataFrame, noun: str, source: str) -> None:
     for near, far, typical, fewest in ((50, 200, 400, 2), (6, 20, 45, 5)):
         for is_slower, off in ((True, ratio), (False, 1 / ratio)):
             odd = (off > far) & (found["size"] >= fewest)
-            if not odd.any() or off[odd].median() < typical:
+            factor = off[odd].median() / off[~odd].median() if odd.any() else 1
+            if factor < typical:
                 continue
             own, rest = (part["right"].sum() / part["size"].sum() for part in (found[odd], found))
             is_careless = not is_slower and far < 200 and own < 0.8 * rest
@@ -82,7 +83,7 @@ def _check_one_unit(found: pd.DataFrame, noun: str, source: str) -> None:
                 names = listing(map(repr, found.index[odd]))
                 raise DataError(
                     f"{source}: the times of {odd.sum():,} of {len(found):,} {noun}s are about "
-                    f"{float(f'{off[odd].median():.1g}'):,.0f} times as "
+                    f"{float(f'{factor:.1g}'):,.0f} times as "
                     f"{'long' if is_slower else 'short'} as the others', so they seem to be in "
                     f"another unit, such as seconds beside milliseconds: {names}. Convert them to "
                     f"one unit. {_AS_IS}"
