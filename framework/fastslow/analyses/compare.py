@@ -140,4 +140,4 @@ def _plan(
     kinds = kinds_for(chosen, registry)
     loaded = load_data(data, options, registry)
     kind = choose_kind(loaded, kinds, options, estimator=estimator)
-    return loaded, Fitting.plan(chosen, estimator, kind, options, registry), kind
+    return loaded, Fitting.plan(chosen, estimator, kind, options, registry, loaded), kind

@@ -31,6 +31,7 @@ class Fitting:
         kind: DataKind,
         options: Options,
         registry: Registry,
+        data: Data | None = None,
     ) -> Fitting:
         found = registry.estimators
         if estimator is not None:
@@ -41,7 +42,7 @@ class Fitting:
             )
         able = [one for one in found if kind.is_among(one.accepts or (Data,))]
         usual = [e for e in able if estimator is None and kind.is_among(e.default_for)] or able
-        models = models or kind.usual(default_models(kind, registry), options.given)
+        models = models or kind.usual(default_models(kind, registry), data, options.given)
         if not models:
             raise FastSlowError(f"No model is a default for {kind.data.__name__}. Name one.")
         return cls(

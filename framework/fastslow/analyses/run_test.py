@@ -54,7 +54,7 @@ def run_test(
     chosen = given.configure(next(one for one in namesakes if kind.is_among(one.accepts)))
     fitting = Fitting()
     if chosen.needs_fits:
-        fitting = Fitting.plan(found, estimator, kind, given, registry)
+        fitting = Fitting.plan(found, estimator, kind, given, registry, loaded)
     prepared = prepare(loaded, kind, given, f"The {chosen.name} test")
     evidence = chosen.run(prepared, fitting.fit(prepared))
     record = {"test": chosen.name} | settings_of(chosen) | given.record | fitting.record(prepared)

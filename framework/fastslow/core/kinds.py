@@ -47,8 +47,13 @@ class DataKind(Component):
         """Data for a command that is given no file."""
         return None
 
-    def usual(self, models: Sequence[Model], options: Mapping[str, Any]) -> Sequence[Model]:
-        """Those of its default models that make sense under these options."""
+    def usual(
+        self, models: Sequence[Model], data: Data | None, options: Mapping[str, Any]
+    ) -> Sequence[Model]:
+        """Those of its default models that make sense for the data, as loaded, and the options.
+
+        There are no data yet where they are to be simulated.
+        """
         return models
 
     def report(

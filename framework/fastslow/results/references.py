@@ -13,3 +13,12 @@ YEKUTIELI = (
     "Benjamini, Y., & Yekutieli, D. (2001). The control of the false discovery rate in multiple "
     "testing under dependency. The Annals of Statistics, 29(4), 1165-1188."
 )
+WILKS = (
+    "Wilks, S. S. (1938). The large-sample distribution of the likelihood ratio for testing "
+    "composite hypotheses. The Annals of Mathematical Statistics, 9(1), 60-62."
+)
+PEARSON = (
+    "Pearson, K. (1900). On the criterion that a given system of deviations from the probable in "
+    "the case of a correlated system of variables is such that it can be reasonably supposed to "
+    "have arisen from random sampling. Philosophical Magazine, 50(302), 157-175."
+)

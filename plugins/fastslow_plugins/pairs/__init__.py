@@ -6,7 +6,7 @@ from fastslow.core.kinds import DataKind
 lazy from fastslow.results.result import Result
 lazy from fastslow_plugins.pairs.checks import PairChecks
 lazy from fastslow_plugins.pairs.comparison import TableComparison
-lazy from fastslow_plugins.pairs.error_types import ErrorTypes
+lazy from fastslow_plugins.pairs.error_types import ErrorEvidence, ErrorTypes
 lazy from fastslow_plugins.pairs.estimator import Conditional
 lazy from fastslow_plugins.pairs.goodness_of_fit import G2, Pearson
 lazy from fastslow_plugins.pairs.kind import Pairs
@@ -49,4 +49,4 @@ def fastslow_checkers() -> list[Checker]:
 
 @hookimpl
 def fastslow_results() -> list[type[Result]]:
-    return [TableComparison, Survey]
+    return [TableComparison, Survey, ErrorEvidence]

@@ -10,11 +10,12 @@ import pandas as pd
 from fastslow.base.errors import FastSlowError
 from fastslow.core.fits import Fit
 from fastslow.data.categories import CATEGORY_NAMES
-from fastslow.results.references import COOMANS
+from fastslow.results.references import COOMANS, PEARSON, WILKS
 from fastslow.results.result import Comparison, Drawer, Evidence
 from fastslow_plugins.pairs import figures, wording
 from fastslow_plugins.pairs.fits import TINY, TableFit
 from fastslow_plugins.pairs.tables import CELLS, SIDE, PairTables
+from fastslow_plugins.split_models.splits import undefined_notes
 
 P_COLUMNS = ["p", "p_method", "p_error"]
 SHOWN = ["model", "parameters", "chi2", "g2", "df", *P_COLUMNS, "aic", "bic", "rank", "status"]
@@ -44,7 +45,11 @@ class TableComparison(Comparison):
         }
 
     def figures(self) -> dict[str, Drawer]:
-        return {"residuals": partial(figures.draw_residuals, self.residuals[self.table["model"]])}
+        models = self.table["model"]
+        return {
+            "residuals": partial(figures.draw_residuals, self.residuals[models]),
+            "fit": partial(figures.draw_fits, self.expected["observed"], self.expected[models]),
+        }
 
 
 def _without_blanks(frame: pd.DataFrame) -> pd.DataFrame:
@@ -74,19 +79,21 @@ def report_table(
     residuals = expected.rsub(cells["observed"], axis=0) / (expected + TINY) ** 0.5
 
     items = "" if table.pairs is None else " of items {} and {}".format(*table.pairs.iloc[0])
-    models = [fit.model for fit in fits]
+    models, persons = [fit.model for fit in fits], int(table.persons[0])
+    nested = " Nested models were compared by likelihood ratios (Wilks, 1938)." * bool(len(ratios))
     return TableComparison.extending(
         plain,
-        title=f"Speed-accuracy models on the table{items} ({table.persons[0]:,} persons)",
-        conclusion=wording.table_conclusion(rows, models, options["alpha"]),
+        title=f"Speed-accuracy models on the table{items} ({persons:,} persons)",
+        conclusion=wording.table_conclusion(rows, models, persons, options["alpha"]),
+        paragraph=wording.table_paragraph(rows, ratios, models, persons, options["alpha"]),
         table=rows,
         expected=cells.join(expected),
         residuals=cells.join(residuals),
         contrasts=_contrasts(fits),
         ratios=ratios.astype({"p_method": str}),
-        notes=(wording.titles(models), *wording.boundary_notes(rows), wording.WHAT_PAIRS_MISS),
-        methods=wording.methods(models, options),
-        references=(COOMANS, *plain.references),
+        notes=(*wording.boundary_notes(rows), *undefined_notes(models, table, options)),
+        methods=wording.methods(models, options, table.ledger) + nested,
+        references=(COOMANS, PEARSON, *([WILKS] if nested else []), *plain.references),
     )
 
 

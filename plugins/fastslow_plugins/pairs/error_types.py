@@ -1,6 +1,7 @@
 """Are fast errors of another kind than slow errors? (Table 5 of Coomans et al., 2016)"""
 
 from collections.abc import Sequence
+from functools import partial
 
 import attrs
 import numpy as np
@@ -12,14 +13,33 @@ from fastslow.base.errors import check_between, check_count
 from fastslow.core.components import Test
 from fastslow.core.fits import Fit
 from fastslow.data.batch import Data
-from fastslow.results.references import COOMANS
-from fastslow.results.result import Evidence
-from fastslow.results.text import listing, p_text
+from fastslow.results.references import COOMANS, PEARSON
+from fastslow.results.result import Drawer, Evidence
+from fastslow.results.text import listing
+from fastslow_plugins.pairs.figures import draw_errors
 from fastslow_plugins.pairs.fits import pearson_statistic
 from fastslow_plugins.pairs.wrong_answers import WrongAnswers
+from fastslow_plugins.split_models.wording import bounded_text, chi2_text, level_text, split_methods
 
 OTHER = "(other)"
 ENOUGH = 5
+SHOWN_ITEMS = 6
+
+
+@attrs.frozen(kw_only=True, eq=False, repr=False)
+class ErrorEvidence(Evidence):
+    """A row an item. The counts of its wrong answers are in `details`."""
+
+    identifier = "fastslow:ErrorEvidence"
+
+    def figures(self) -> dict[str, Drawer]:
+        items = list(_clearest(self.table.dropna(subset="p"))["item"])
+        drawer = partial(draw_errors, self.details["Wrong answers"], items)
+        return {"answers": drawer} if items else {}
+
+
+def _clearest(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.sort_values(["p", "chi2"], ascending=[True, False]).head(SHOWN_ITEMS)
 
 
 @attrs.frozen(kw_only=True)
@@ -46,18 +66,24 @@ class ErrorTypes(Test):
         )
         tested = table["p"].dropna()
         table["p_adjusted"] = np.minimum(tested * len(tested), 1)
-        return Evidence(
+        # Cramer's V, which for two columns is this.
+        table["cramers_v"] = np.sqrt(
+            table["chi2"] / (table["fast"] + table["slow"]).clip(lower=1)
+        ).where(table["p"].notna())
+        return ErrorEvidence(
             title=self.title,
             conclusion=self._conclusion(table),
+            paragraph=self._paragraph(table),
             table=table,
             details={"Wrong answers": counts},
             methods=(
-                f"For each item, the {self.top} most common wrong answers and the rest were "
-                "crossed with speed and tested for independence by Pearson's statistic (Coomans et "
-                f"al., 2016). Where an expected count was below {ENOUGH}, p came from random "
-                "tables with the same margins. Over items, p was adjusted by Bonferroni's method."
-            ),
-            references=(COOMANS,),
+                f"{split_methods(data.ledger)} For each item, the {self.top} most common wrong "
+                "answers and the rest were crossed with speed and tested for independence by the "
+                "statistic of Pearson (1900), as in Coomans et al. (2016). Where an expected count "
+                f"was below {ENOUGH}, p came from random tables with the same margins. Over items, "
+                "p was adjusted by Bonferroni's method."
+            ).strip(),
+            references=(COOMANS, PEARSON),
         )
 
     def _pooled(self, counts: pd.DataFrame) -> pd.DataFrame:
@@ -98,13 +124,36 @@ class ErrorTypes(Test):
             return "No item has both fast and slow errors of more than one kind: nothing to test."
         if len(table) == 1:
             finding = "differ" if len(differ) else "are not shown to differ"
-            row = table.iloc[0]
-            return (
-                f"Fast and slow errors on item {row['item']} {finding} in kind "
-                f"(chi2 = {row['chi2']:.2f} on {row['df']} df, {p_text(row['p'])})."
+            answer = f"Fast and slow errors on item {table['item'].iloc[0]} {finding} in kind."
+        else:
+            which = f": {listing(differ['item'])}" if len(differ) else ""
+            answer = (
+                f"Fast and slow errors differ in kind on {len(differ):,} of the {len(tested):,} "
+                f"items that can be tested{which}."
             )
-        which = f": {listing(differ['item'])}" if len(differ) else ""
+        sizes = (differ if len(differ) else tested)["cramers_v"]
+        size = f"{'a median ' * (len(sizes) > 1)}Cramér's V of {bounded_text(sizes.median())}"
         return (
-            f"Fast and slow errors differ in kind on {len(differ)} of the {len(tested)} items that "
-            f"can be tested, at {self.alpha:g} over all items{which}."
+            f"{answer} Speed and the answer given are related with {size}"
+            f"{' on those items' * (len(differ) > 1)}. This rests on "
+            f"{tested[['fast', 'slow']].to_numpy().sum():,} errors, at the "
+            f"{level_text(self.alpha)} level{' over all items' * (len(table) > 1)}."
+        )
+
+    def _paragraph(self, table: pd.DataFrame) -> str:
+        tested = table.dropna(subset="p")
+        if tested.empty:
+            return ""
+        tests = [
+            f"item {row['item']}, "
+            f"{chi2_text(row['chi2'], row['df'], row['p_adjusted'], row['fast'] + row['slow'])}, "
+            f"V = {bounded_text(row['cramers_v'])}"
+            for row in _clearest(tested).to_dict("records")
+        ]
+        if len(tested) == 1:
+            return f"The test of independence of speed and the wrong answer gave, for {tests[0]}."
+        return (
+            "The wrong answer given depended significantly on speed on "
+            f"{(tested['p_adjusted'] < self.alpha).sum():,} of {len(tested):,} items. The clearest "
+            f"results, with Bonferroni-adjusted p, were: {'; '.join(tests)}."
         )

@@ -7,6 +7,8 @@ import numpy as np
 
 from fastslow.core.fits import Fit
 from fastslow.core.kinds import DataKind
+from fastslow.core.model import Model
+from fastslow.data.batch import Data
 from fastslow.data.trials import Trials
 from fastslow.results.result import Comparison, Evidence
 from fastslow_plugins.pairs.example import example
@@ -16,6 +18,7 @@ from fastslow_plugins.pairs.scenario import PairScenario
 from fastslow_plugins.pairs.tables import PairTable, PairTables
 from fastslow_plugins.split_models.data import holds_items
 from fastslow_plugins.split_models.scenarios import LogScenario
+from fastslow_plugins.split_models.splits import defined_models
 lazy from fastslow_plugins.pairs.comparison import report_table
 lazy from fastslow_plugins.pairs.count_files import holds_counts, read_tables
 
@@ -47,6 +50,11 @@ class Pairs(DataKind):
 
     def example(self) -> PairTable:
         return example()
+
+    def usual(
+        self, models: Sequence[Model], data: Data | None, options: Mapping[str, Any]
+    ) -> Sequence[Model]:
+        return defined_models(models, data, options)
 
     def report(
         self, plain: Comparison, data: Any, fits: Sequence[Fit], evidence: Mapping[str, Evidence]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from fastslow.analyses.fitting import Fitting
 from fastslow.analyses.inputs import DataLike, load_data, prepare, preparing_options, reader_for
-from fastslow.analyses.models import ModelsLike, find_models
+from fastslow.analyses.models import ModelsLike, default_models, find_models
 from fastslow.analyses.options import Options, PluginOptions, as_plain
 from fastslow.base.errors import FastSlowError, check_between, check_choice, check_count
 from fastslow.base.options import Level, Seed, Several
@@ -23,7 +23,7 @@ from fastslow.data.options import ReadOptions
 from fastslow.data.partitions import InMemory, Partitions
 from fastslow.data.scoring import SPLITS, Scoring
 from fastslow.data.trials import Trials
-from fastslow.results.references import COOMANS, YEKUTIELI
+from fastslow.results.references import COOMANS, PEARSON, YEKUTIELI
 from fastslow_plugins.pairs import wording
 from fastslow_plugins.pairs.goodness_of_fit import Pearson
 from fastslow_plugins.pairs.kind import Pairs
@@ -33,6 +33,7 @@ from fastslow_plugins.pairs.survey_result import Survey, survey_rows
 from fastslow_plugins.pairs.tables import PairOptions, PairTables
 from fastslow_plugins.pairs.tally import MAX_PAIRS
 from fastslow_plugins.split_models.data import SplitData
+from fastslow_plugins.split_models.splits import undefined_notes
 lazy from fastslow.cluster.logs import is_parquet, read_partitions
 
 #: Tables fitted together, which bounds the working memory.
@@ -88,15 +89,16 @@ def survey(
         check_choice("rule", rule, ["paper"])
     test = Pearson(p=p, alpha=alpha, seed=seed)
     given = Options(options)
-    fitting = Fitting.plan(find_models(models, registry), estimator, Pairs(), given, registry)
+    named = find_models(models, registry)
 
-    def analyse(tables: PairTables) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def analyse(tables: PairTables, fitting: Fitting) -> tuple[pd.DataFrame, pd.DataFrame]:
         check_count("Pairs x models", tables.datasets * len(fitting.models), most=4 * MAX_PAIRS)
         rows = _rows(tables, fitting, test)
         return rows, summarise(rows, p_by_model(rows, rule, p == "exact"), alpha, fdr)
 
     with using(scheduler, registry) as client:
-        source = _source(data, given, client, registry)
+        source, loaded = _source(data, given, client, registry)
+        fitting = Fitting.plan(named, estimator, Pairs(), given, registry, loaded)
         splits = []
         if isinstance(source, Data):
             if sweep:
@@ -105,20 +107,19 @@ def survey(
             counted = prepare(source, Pairs(), given, "A survey")
             assert isinstance(counted, PairTables)
             tables = counted.with_enough_persons(least)
-            rows, summary = analyse(tables)
+            rows, summary = analyse(tables, fitting)
         else:
             own = preparing_options(Pairs(), given)
             scoring = Scoring(**{k: own[k] for k in attrs.fields_dict(Scoring) if k in own})
             given.record |= as_plain(scoring.options())
             tables = PairTables.from_parts(source, {**own})
-            rows, summary = analyse(tables)
+            rows, summary = analyse(tables, fitting)
             for other in _other_scorings(scoring, sweep):
-                same = other.rule == scoring.rule
-                part = (
-                    summary
-                    if same
-                    else analyse(PairTables.from_parts(source, own | {"split": other.rule}))[1]
-                )
+                part, again = summary, own | {"split": other.rule}
+                if other.rule != scoring.rule:
+                    usual = Pairs().usual(default_models(Pairs(), registry), loaded, again)
+                    refit = fitting if named else attrs.evolve(fitting, models=usual)
+                    part = analyse(PairTables.from_parts(source, again), refit)[1]
                 splits.append(part.assign(split=str(other.rule))[["split", *SWEEP_COLUMNS]])
 
     settings = {"p": p, "alpha": alpha, "rule": rule, "fdr": fdr, "seed": seed}
@@ -126,26 +127,33 @@ def survey(
     return Survey(
         title=f"Speed-accuracy models on {tables.datasets:,} item pairs",
         conclusion=wording.survey_conclusion(summary, fitting.models, alpha, fdr),
+        paragraph=wording.survey_paragraph(summary, fitting.models, alpha, fdr),
         table=rows,
         tables=tables.select(slice(None)).to_frame().astype({"item_1": str, "item_2": str}),
         splits=pd.concat(splits, ignore_index=True) if splits else pd.DataFrame(),
-        notes=wording.survey_notes(fitting.models, rule, can_sweep="split" in record and not sweep),
-        methods=wording.survey_methods(fitting.models, record),
-        references=(COOMANS, YEKUTIELI),
+        notes=(
+            *undefined_notes(named, loaded, record),
+            *wording.survey_notes(rule, can_sweep="split" in record and not sweep),
+        ),
+        methods=wording.survey_methods(fitting.models, record, tables.ledger),
+        references=(COOMANS, PEARSON, YEKUTIELI),
         options=record,
         ledger=tables.ledger,
         versions=registry.versions(),
     )
 
 
-def _source(data: Any, options: Options, client: Any, registry: Registry) -> Data | Partitions:
+def _source(
+    data: Any, options: Options, client: Any, registry: Registry
+) -> tuple[Data | Partitions, Data]:
+    """What to count pairs in, and the data as loaded. Trials on a cluster are not at hand."""
     if client is not None and isinstance(data, str | os.PathLike) and is_parquet(data):
-        return read_partitions(client, data, reader_for(options))
+        return read_partitions(client, data, reader_for(options)), Trials(pd.DataFrame())
     loaded = load_data(data, options, registry)
     if isinstance(loaded, SplitData) and not isinstance(loaded, PairTables):
         options.given.setdefault("split", 1)
-        loaded = Trials(loaded.to_frame(), loaded.ledger)
-    return InMemory(loaded) if isinstance(loaded, Trials) else loaded
+        return InMemory(Trials(loaded.to_frame(), loaded.ledger)), loaded
+    return InMemory(loaded) if isinstance(loaded, Trials) else loaded, loaded
 
 
 def _other_scorings(scoring: Scoring, sweep: bool | Several[float | str]) -> list[Scoring]:

@@ -62,6 +62,7 @@ class Survey(Result):
 
     def figures(self) -> dict[str, Drawer]:
         drawers: dict[str, Drawer] = {"map": partial(figures.draw_item_map, self.table)}
+        drawers["fit"] = partial(figures.draw_rates, self._p(None))
         if len(self.splits):
             drawers["splits"] = partial(figures.draw_splits, self.splits)
         return drawers

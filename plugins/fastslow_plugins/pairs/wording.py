@@ -1,88 +1,136 @@
 """What the results on pairs mean, in sentences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from fastslow.core.model import Model
-from fastslow.results.text import listing, p_text
+from fastslow.data.ledger import Ledger
+from fastslow.results.text import listing
+from fastslow_plugins.split_models.wording import (
+    Names,
+    chi2_text,
+    defined,
+    level_text,
+    split_methods,
+)
 
+UNTESTED = {
+    "untestable": "Empty cells left nothing to test for {}.",
+    "saturated": "Any table is fitted exactly by {}.",
+    "not_converged": "The fit did not converge for {}.",
+}
 WHAT_PAIRS_MISS = (
-    "Items that merely differ in discrimination can also reject a one-process model, and a pair "
-    "says little about whether fast and slow abilities differ. A whole-test comparison settles "
-    "both."
+    "a model can also fail because items differ in discrimination, which the whole-test "
+    "comparison allows for"
 )
 
 
-def titles(models: Sequence[Model]) -> str:
-    kinds = {1: " (one process)", 2: " (two processes)"}
-    return " ".join(
-        f"{model.name}{kinds.get(model.processes or 0, '')}: {model.title.rstrip('.')}."
-        for model in models
-        if model.title
-    )
+def table_conclusion(
+    rows: pd.DataFrame, models: Sequence[Model], persons: int, alpha: float
+) -> str:
+    """Which models fail and fit, by how much the best leads, and what that rests on."""
+    names = Names(models)
+    rejected, kept = (rows.loc[own, "model"] for own in (rows["p"] < alpha, rows["p"] >= alpha))
+    if rejected.empty and kept.empty:
+        return f"This table cannot test {names(rows['model'])}."
+    sentences = [_fail_and_fit(names, list(rejected), list(kept), "on this table")]
+    ranked = rows.dropna(subset="rank").sort_values("rank")
+    best, others = (ranked[own] for own in (ranked["rank"] == 1, ranked["rank"] > 1))
+    if len(others):
+        sentences.append(
+            f"The lowest AIC is that of {names(best['model'])}, "
+            f"{others['delta_aic'].iloc[0]:.1f} below that of {names(others['model'].iloc[0])}."
+        )
+    basis = f"This rests on {persons:,} persons, at the {level_text(alpha)} level"
+    sentences.append(f"{basis}; {WHAT_PAIRS_MISS}." if len(rejected) else f"{basis}.")
+    return " ".join(sentences)
 
 
-def table_conclusion(rows: pd.DataFrame, models: Sequence[Model], alpha: float) -> str:
-    rejected, kept = rows[rows["p"] < alpha], rows[rows["p"] >= alpha]
-    sentences = [
-        _reading(models, set(rejected["model"]), set(kept["model"]), "this table", "this table")
+def table_paragraph(
+    rows: pd.DataFrame, ratios: pd.DataFrame, models: Sequence[Model], persons: int, alpha: float
+) -> str:
+    names, sentences = Names(models), []
+    for verb, own in (("rejected", rows["p"] < alpha), ("did not reject", rows["p"] >= alpha)):
+        tests = [
+            f"{names(row['model'])}, {chi2_text(row['chi2'], row['df'], row['p'], persons)}"
+            + ("" if row["p_method"] == "asymptotic" else f" ({row['p_method']} p)")
+            for row in rows[own].to_dict("records")
+        ]
+        if tests:
+            sentences.append(f"Pearson's test {verb} {'; '.join(tests)}.")
+    for status, sentence in UNTESTED.items():
+        if len(untested := rows.loc[rows["status"] == status, "model"]):
+            sentences.append(sentence.format(names(untested)))
+    tests = [
+        f"{names(row['model'])} against {names(row['against'])}, "
+        + chi2_text(row["statistic"], row["df"], row["p"])
+        for row in ratios.dropna(subset="p").to_dict("records")
     ]
-    for label, part in ((f"Rejected at {alpha:g}", rejected), ("Not rejected", kept)):
-        if len(part):
-            tests = (
-                f"{name} ({p_text(p)})" for name, p in zip(part["model"], part["p"], strict=True)
-            )
-            sentences.append(f"{label}: {listing(tests)}.")
-    for status, why in (
-        ("untestable", "Empty cells leave nothing to test for"),
-        ("saturated", "Saturated, so that it fits any table"),
-        ("not_converged", "The fit did not converge for"),
-    ):
-        if names := listing(rows.loc[rows["status"] == status, "model"]):
-            sentences.append(f"{why}: {names}.")
-    if len(best := rows.loc[rows["rank"].eq(1).fillna(False), "model"]):
-        sentences.append(f"Lowest AIC: {listing(best)}.")
-    return " ".join(filter(None, sentences))
+    if tests:
+        sentences.append(f"The likelihood ratios of nested models were: {'; '.join(tests)}.")
+    return " ".join(sentences)
 
 
 def survey_conclusion(
     summary: pd.DataFrame, models: Sequence[Model], alpha: float, fdr: float
 ) -> str:
-    tested = summary[summary["tested"] > 0]
-    misfits = tested["fdr_rejected"] > 0
+    names, tested = Names(models), summary[summary["tested"] > 0]
+    if tested.empty:
+        return f"No pair can test {names(summary['model'])}."
     # Some pairs reject any model. However they depend on each other, a true model reaches a rate
     # of alpha / fdr with a chance of at most fdr (Markov's inequality).
-    failing = misfits | (tested["rate"] >= alpha / fdr)
-    rejected, kept = set(tested.loc[failing, "model"]), set(tested.loc[~failing, "model"])
-    rates = (
-        f"{row['model']} on {row['rejected']:,} of {row['tested']:,} ({row['rate']:.0%})"
-        for _, row in tested.iterrows()
+    failing = (tested["fdr_rejected"] > 0) | (tested["rate"] >= alpha / fdr)
+    rejected, kept = (list(tested.loc[own, "model"]) for own in (failing, ~failing))
+    rates = (f"{row['model']} on {_percent(row['rate'])}" for row in tested.to_dict("records"))
+    basis = (
+        f"This rests on {summary['pairs'].iloc[0]:,} item pairs, at a false-discovery rate of "
+        f"{level_text(fdr)}"
     )
-    sentences = [_reading(models, rejected, kept, "these pairs", "some pairs")]
-    if len(tested):
-        remaining = listing(tested.loc[misfits, "model"])
-        finding = f"some pairs reject {remaining}" if remaining else "no pair rejects a model"
-        sentences.append(f"At a false-discovery rate of {fdr:g}, {finding}.")
-        sentences.append(f"At {alpha:g} a pair, the testable pairs reject {listing(rates)}.")
-    if untested := listing(summary.loc[summary["tested"] == 0, "model"]):
-        sentences.append(f"No pair can test {untested}.")
-    return " ".join(filter(None, sentences))
+    return (
+        f"{_fail_and_fit(names, rejected, kept, 'on these pairs')} At {level_text(alpha)} a pair, "
+        f"the test rejects {listing(rates)} of the pairs that can be tested. "
+        + (f"{basis}; {WHAT_PAIRS_MISS}." if rejected else f"{basis}.")
+    )
 
 
-def _reading(
-    models: Sequence[Model], rejected: set[str], kept: set[str], data: str, where: str
+def survey_paragraph(
+    summary: pd.DataFrame, models: Sequence[Model], alpha: float, fdr: float
 ) -> str:
-    one, two = ({model.name for model in models if model.processes == n} for n in (1, 2))
-    if one & kept:
-        return f"One process is not ruled out by {data}."
-    if one and one <= rejected and two & kept:
-        fitting = listing(sorted(two & kept))
-        return f"The one-process models fail on {where}, but two processes ({fitting}) fit."
-    if rejected and not kept:
-        return f"Every model that can be tested fails on {where}."
-    return ""
+    names, tested = Names(models), summary[summary["tested"] > 0].to_dict("records")
+    sentences = []
+    if tested:
+        rates = (
+            f"{names(row['model'])} on {row['rejected']:,} of {row['tested']:,} testable pairs "
+            f"({_percent(row['rate'])})"
+            for row in tested
+        )
+        remaining = (f"{row['fdr_rejected']:,} for {row['model']}" for row in tested)
+        sentences += [
+            f"At p < {level_text(alpha)}, Pearson's test rejected {listing(rates, len(tested))}.",
+            f"At a false-discovery rate of {level_text(fdr)}, the numbers of pairs rejected were "
+            f"{listing(remaining, len(tested))}.",
+        ]
+    if len(untested := summary.loc[summary["tested"] == 0, "model"]):
+        sentences.append(f"No pair could test {names(untested)}.")
+    return " ".join(sentences)
+
+
+def _fail_and_fit(names: Names, rejected: list[str], kept: list[str], where: str) -> str:
+    def clause(models: list[str], verb: str) -> str:
+        return f"{names(models)} {verb}{'s' * (len(models) == 1)}"
+
+    opening = where[0].upper() + where[1:]
+    if not kept:
+        return f"{opening}, every model that can be tested fails: {names(rejected)}."
+    if not rejected:
+        return f"{opening}, no model fails: {clause(kept, 'fit')}."
+    return f"{opening}, {clause(rejected, 'fail')}, while {clause(kept, 'fit')}."
+
+
+def _percent(rate: float) -> str:
+    return f"{rate:.1%}" if rate == 0 or rate >= 0.0005 else "under 0.1%"
 
 
 def boundary_notes(rows: pd.DataFrame) -> list[str]:
@@ -91,46 +139,48 @@ def boundary_notes(rows: pd.DataFrame) -> list[str]:
     return [note] if names else []
 
 
-def methods(models: Sequence[Model], options: Mapping[str, Any]) -> str:
-    sampled = f"Monte Carlo sampling (seed {options['seed']})"
+def methods(models: Sequence[Model], options: Mapping[str, Any], ledger: Ledger | None) -> str:
+    sampled = f"Monte Carlo sampling (our own method; seed {options['seed']})"
     p_values = {
         "asymptotic": "the chi-squared distribution",
         "exact": f"its exact conditional distribution, by summation or {sampled}",
         "auto": "the chi-squared distribution where every cell that could vary expected at least 5 "
         f"persons, and otherwise to its exact conditional distribution, by summation or {sampled}",
     }
-    return (
+    sentences = [
         "Each response was classed as fast or slow and as right or wrong, and persons were counted "
-        "in the 4 x 4 table of their responses to two items (Coomans et al., 2016). The models "
-        f"{listing(model.name for model in models)} were fitted by the {options['estimator']} "
+        "in the 4 x 4 table of their responses to two items (Coomans et al., 2016).",
+        split_methods(ledger) if ledger else "",
+        f"We fitted {listing(map(defined, models), len(models))} by the {options['estimator']} "
         "estimator. Where empty cells put the estimate on the boundary, degrees of freedom were "
-        "counted on the cells with positive expected counts. Pearson's statistic was referred to "
-        f"{p_values[options['p']]}, at the {options['alpha']:g} level."
-    )
+        "counted on the cells with positive expected counts. The statistic of Pearson (1900) was "
+        f"referred to {p_values[options['p']]}, at the {level_text(options['alpha'])} level.",
+    ]
+    return " ".join(filter(None, sentences))
 
 
-def survey_notes(models: Sequence[Model], rule: str | None, can_sweep: bool) -> tuple[str, ...]:
-    notes = [titles(models), WHAT_PAIRS_MISS]
+def survey_notes(rule: str | None, can_sweep: bool) -> Iterator[str]:
     if rule:
-        notes.append(
+        yield (
             "By the paper's rule, a pair is excluded for a model if more than 3 expected counts "
             "are 5 or less, or any is 1 or less."
         )
     if can_sweep:
-        notes.append("To see how the rates move with the split, add sweep=True (--sweep).")
-    return tuple(notes)
+        yield "To see how the rates move with the split, add sweep=True (--sweep)."
 
 
-def survey_methods(models: Sequence[Model], options: Mapping[str, Any]) -> str:
+def survey_methods(
+    models: Sequence[Model], options: Mapping[str, Any], ledger: Ledger | None
+) -> str:
     by_rule = options["rule"] and options["p"] == "auto"
     return (
-        f"{methods(models, {**options, 'p': 'asymptotic'} if by_rule else options)} This was done "
-        "for every pair of items, counting a person once a pair"
+        f"{methods(models, {**options, 'p': 'asymptotic'} if by_rule else options, ledger)} This "
+        "was done for every pair of items, counting a person once a pair"
         + (
             ", and keeping the pairs that met the paper's rule on expected counts"
             if options["rule"]
             else ""
         )
         + ". Pairs share persons, so the false discovery rate was held at "
-        f"{options['fdr']:g} by the method of Benjamini and Yekutieli (2001)."
+        f"{level_text(options['fdr'])} by the method of Benjamini and Yekutieli (2001)."
     )

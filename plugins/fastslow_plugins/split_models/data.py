@@ -16,6 +16,12 @@ class SplitData(Data):
 
     is_split = True
 
+    @property
+    def at_half_deadline(self) -> bool:
+        """Whether fast means below half the deadline. A silent ledger is taken to say so."""
+        splits = [note for note in self.ledger.notes if note.startswith("Fast means below")]
+        return not splits or splits[0].startswith("Fast means below half")
+
 
 def holds_items(trials: Trials) -> bool:
     """Whether trials are responses to items, and not the times of an experiment."""

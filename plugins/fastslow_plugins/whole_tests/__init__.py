@@ -9,7 +9,8 @@ lazy from fastslow_plugins.split_models.model import built_in
 lazy from fastslow_plugins.whole_tests.checks import WholeTestChecks
 lazy from fastslow_plugins.whole_tests.comparison import WholeComparison
 lazy from fastslow_plugins.whole_tests.conditional import Conditional
-lazy from fastslow_plugins.whole_tests.equal_abilities import EqualAbilities
+lazy from fastslow_plugins.whole_tests.dependence.evidence import Dependence, DependenceEvidence
+lazy from fastslow_plugins.whole_tests.equal_abilities import AbilityEvidence, EqualAbilities
 lazy from fastslow_plugins.whole_tests.kind import WholeTests
 lazy from fastslow_plugins.whole_tests.marginal import Marginal
 lazy from fastslow_plugins.whole_tests.ratios import LikelihoodRatio
@@ -28,7 +29,7 @@ def fastslow_estimators() -> list[Estimator]:
 
 @hookimpl
 def fastslow_tests() -> list[Test]:
-    return [LikelihoodRatio(), EqualAbilities()]
+    return [Dependence(), LikelihoodRatio(), EqualAbilities()]
 
 
 @hookimpl
@@ -43,4 +44,4 @@ def fastslow_checkers() -> list[Checker]:
 
 @hookimpl
 def fastslow_results() -> list[type[Result]]:
-    return [WholeComparison]
+    return [WholeComparison, DependenceEvidence, AbilityEvidence]

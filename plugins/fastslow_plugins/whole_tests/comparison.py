@@ -9,9 +9,18 @@ import pandas as pd
 
 from fastslow.core.fits import Fit, Status
 from fastslow.results.result import Comparison, Drawer, Evidence
+from fastslow.results.text import listing
+from fastslow_plugins.split_models.splits import undefined_notes
 from fastslow_plugins.split_models.structure import structure
+from fastslow_plugins.split_models.wording import defined
 from fastslow_plugins.whole_tests import figures, wording
+from fastslow_plugins.whole_tests.aspects import aspects
+from fastslow_plugins.whole_tests.dependence.evidence import DependenceEvidence
+from fastslow_plugins.whole_tests.dependence.figure import draw_dependence
+from fastslow_plugins.whole_tests.equal_abilities import AbilityEvidence
 from fastslow_plugins.whole_tests.fit import WholeFit
+from fastslow_plugins.whole_tests.fitted import fitted_shares
+from fastslow_plugins.whole_tests.notes import notes
 from fastslow_plugins.whole_tests.responses import Responses
 
 SHOWN_DIFFERENCES = 5
@@ -23,16 +32,29 @@ class WholeComparison(Comparison):
 
     identifier = "fastslow:WholeComparison"
 
+    #: The headline: do fast and slow responses differ? None if the data cannot tell.
+    differs: bool | None = None
+    #: The test behind it, with fast minus slow accuracy in logits.
+    dependence: pd.DataFrame = attrs.Factory(pd.DataFrame)
+    #: The same effect for each item.
+    effects: pd.DataFrame = attrs.Factory(pd.DataFrame)
+    #: In what they differ: a shift, the items' effects, the spread, or the ability.
+    aspects: pd.DataFrame = attrs.Factory(pd.DataFrame)
+    #: Each item's observed and fitted shares of fast and of right responses.
+    fitted: pd.DataFrame = attrs.Factory(pd.DataFrame)
+    #: The points of the figures "dependence" and "spread".
+    curve: pd.DataFrame = attrs.Factory(pd.DataFrame)
+    ability_groups: pd.DataFrame = attrs.Factory(pd.DataFrame)
     #: Likelihood ratios of nested models.
     ratios: pd.DataFrame
-    #: The conditional score test of one ability against two.
+    #: The conditional score tests of one ability and of one spread.
     equal_abilities: pd.DataFrame
     items: pd.DataFrame
     #: Each item's fast minus slow difficulty, in the models that have both.
     differences: pd.DataFrame
     #: Standard deviations and correlations of the person parameters.
     population: pd.DataFrame
-    #: The rows of `population` that correlate a fast with a slow ability.
+    #: The rows of `population` that correlate a fast with a slow ability, allowing for a shift.
     correlation: pd.DataFrame
     persons: pd.DataFrame
     reliability: pd.DataFrame
@@ -42,13 +64,21 @@ class WholeComparison(Comparison):
     ability_model: tuple[str, str, str] | None
 
     def sections(self) -> dict[str, pd.DataFrame]:
+        scores = self.equal_abilities
+        spread = scores.filter(like="spread_").rename(columns=lambda c: c.removeprefix("spread_"))
         sections = {
+            "Fast minus slow accuracy, given the person (logits)": self.dependence.dropna(thresh=2),
+            "In what they differ": self.aspects if self.differs else pd.DataFrame(),
             "Models": self.table.drop(columns="likelihood"),
             "Likelihood ratios": self.ratios,
-            "Equal abilities (conditional score test)": self.equal_abilities,
+            "Spread of ability, fast over slow (conditional score test)": spread.dropna(how="all"),
+            "Equal abilities (conditional score test)": scores.filter(regex="^(?!spread_)"),
             "Correlation of fast and slow ability": self.correlation,
         }
-        if self.difficulty_model is not None:
+        if len(known := self.effects.dropna()):
+            clearest = (known["effect"] / known["se"]).abs().nlargest(SHOWN_DIFFERENCES)
+            sections["Items with the clearest effects (logits)"] = known.loc[clearest.index]
+        elif self.difficulty_model is not None:
             own = _rows(self.differences, self.difficulty_model).drop(columns="centred")
             clearest = (own["difference"] / own["se"]).abs().dropna().nlargest(SHOWN_DIFFERENCES)
             heading = f"Clearest fast minus slow difficulties ({self.difficulty_model})"
@@ -60,6 +90,14 @@ class WholeComparison(Comparison):
 
     def figures(self) -> dict[str, Drawer]:
         drawers: dict[str, Drawer] = {}
+        if len(self.curve):
+            drawers["dependence"] = functools.partial(
+                draw_dependence, overall=self.dependence, effects=self.effects, curve=self.curve
+            )
+        if len(self.ability_groups):
+            drawers["spread"] = functools.partial(
+                figures.draw_ability_scores, groups=self.ability_groups
+            )
         if self.difficulty_model is not None:
             own = _rows(self.differences, self.difficulty_model)
             drawers["difficulties"] = functools.partial(
@@ -74,6 +112,8 @@ class WholeComparison(Comparison):
                 correlation=_rows(self.correlation, model),
                 model=model,
             )
+        if len(self.fitted):
+            drawers["fit"] = functools.partial(figures.draw_fits, shares=self.fitted)
         drawers["models"] = functools.partial(figures.draw_models, table=self.table)
         return drawers
 
@@ -82,7 +122,9 @@ def report_whole_test(
     plain: Comparison, responses: Responses, fits: Sequence[Fit], evidence: Mapping[str, Evidence]
 ) -> WholeComparison:
     alpha = plain.options["alpha"]
-    ratios, abilities = evidence["likelihood-ratio"], evidence["equal-abilities"]
+    dependence, abilities = evidence["dependence"], evidence["equal-abilities"]
+    assert isinstance(dependence, DependenceEvidence) and isinstance(abilities, AbilityEvidence)
+    ratios, models = evidence["likelihood-ratio"], [fit.model for fit in fits]
 
     table = plain.table.assign(likelihood=[fit.likelihood for fit in fits])
     # An outside estimator's fit is ranked, but has no tables of estimates.
@@ -90,27 +132,50 @@ def report_whole_test(
     whole = [fit for fit in ranked if isinstance(fit, WholeFit)]
     usable = [fit for fit in whole if fit.status[0] != Status.NOT_CONVERGED]
     persons = [fit.persons() for fit in whole]
-    population = _stack(whole, (fit.population(alpha) for fit in whole))
+    population = _stack(whole, (_population(fit, alpha) for fit in whole))
     differences = _stack(whole, (fit.differences(alpha) for fit in whole))
     correlation = _stack(whole, (_correlation(fit, alpha) for fit in whole))
     two_difficulties = [f.model.name for f in usable if structure(f.model).splits_difficulty]
     two_abilities = [
-        (fit.model.name, *names) for fit in usable if (names := structure(fit.model).abilities)
+        (fit.model.name, *names)
+        for fit in sorted(usable, key=lambda fit: not structure(fit.model).gives_correlation)
+        if (names := structure(fit.model).abilities)
     ]
     findings = wording.Findings(
-        fits=usable,
+        models=models,
         table=table,
+        dependence=dependence,
+        abilities=abilities,
+        aspects=aspects(dependence, abilities, alpha),
         ratios=ratios.table,
-        equal_abilities=abilities.table.iloc[0],
-        correlation=correlation,
+        correlation=correlation[correlation["model"].isin([f.model.name for f in usable])].dropna(),
         alpha=alpha,
     )
-    methods, references = wording.methods(responses, plain, ratios.table)
+    estimators = listing(dict.fromkeys(fit.estimator for fit in fits))
+    methods = [
+        responses.methods(),
+        dependence.methods,
+        wording.FOLLOW_UP,
+        abilities.methods,
+        f"We fitted {listing(map(defined, models), len(models))} by the {estimators} estimator.",
+        *dict.fromkeys(fit.methods for fit in fits),
+        ratios.methods if len(ratios.table) else "",
+    ]
+    works = {work for part in (plain, *evidence.values()) for work in part.references}
+    rng = np.random.default_rng(plain.seed)
     return WholeComparison.extending(
         plain,
         title=f"Whole test: {len(responses.persons):,} persons, {len(responses.items):,} items",
         conclusion=findings.conclusion(),
+        paragraph=findings.paragraph(),
         table=table,
+        differs=dependence.differs,
+        dependence=dependence.table,
+        effects=dependence.effects,
+        aspects=findings.aspects,
+        fitted=_stack(usable, (fitted_shares(fit, rng) for fit in usable)),
+        curve=dependence.curve,
+        ability_groups=abilities.groups,
         ratios=ratios.table,
         equal_abilities=abilities.table,
         items=_stack(whole, (fit.items(alpha) for fit in whole)),
@@ -121,16 +186,29 @@ def report_whole_test(
         reliability=_stack(whole, map(WholeFit.reliability, whole, persons, strict=False)),
         difficulty_model=next(iter(two_difficulties), None),
         ability_model=next(iter(two_abilities), None),
-        notes=tuple(wording.notes(responses, fits, differences)),
-        methods=f"{methods} {abilities.methods}",
-        references=tuple(sorted({*references, *abilities.references})),
+        notes=(
+            *dependence.notes,
+            *undefined_notes(models, responses, plain.options),
+            *notes(responses, fits, differences),
+        ),
+        methods=" ".join(filter(None, methods)),
+        references=tuple(sorted({*works, wording.HOLM})),
     )
 
 
+def _between_abilities(fit: WholeFit, population: pd.DataFrame) -> pd.Series[bool]:
+    names = structure(fit.model).abilities or ()
+    return population["parameter"].isin(names) & population["other"].isin(names)
+
+
+def _population(fit: WholeFit, alpha: float) -> pd.DataFrame:
+    table = fit.population(alpha)
+    return table[structure(fit.model).gives_correlation | ~_between_abilities(fit, table)]
+
+
 def _correlation(fit: WholeFit, alpha: float) -> pd.DataFrame:
-    table, names = fit.population(alpha), structure(fit.model).abilities or ()
-    between = table["parameter"].isin(names) & table["other"].isin(names)
-    return table.loc[between, ["estimate", "se", "low", "high"]]
+    table = _population(fit, alpha)
+    return table.loc[_between_abilities(fit, table), ["estimate", "se", "low", "high"]]
 
 
 def _stack(fits: Sequence[WholeFit], frames: Iterable[pd.DataFrame]) -> pd.DataFrame:

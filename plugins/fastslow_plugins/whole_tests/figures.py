@@ -2,37 +2,58 @@
 
 import numpy as np
 import pandas as pd
-lazy from matplotlib.axes import Axes
 lazy from matplotlib.figure import Figure
 
-LABELLED = 5
+from fastslow_plugins.split_models.drawing import draw_diagonal, draw_intervals, panels, short_label
+
 MOST_POINTS = 3000
 
 
 def draw_difficulties(figure: Figure, differences: pd.DataFrame, model: str) -> None:
     figure.set_label("Each item's difficulty when fast and when slow, and their difference.")
+    figure.set_size_inches(8, 4.2)
     scatter, intervals = figure.subplots(1, 2)
     known = differences[np.isfinite(differences["difference"])]
     apart = (known["low"] > 0) | (known["high"] < 0)
-    ordered = known.assign(place=known["difference"].rank(method="first"))
-    kinds = ((~apart, "C0", "o", "interval holds 0"), (apart, "C1", "D", "interval excludes 0"))
-    for rows, colour, marker, label in kinds:
-        own = ordered[rows]
-        scatter.scatter(own["slow"], own["fast"], s=14, color=colour, marker=marker)
-        intervals.vlines(own["place"], own["low"], own["high"], color=colour, linewidth=0.8)
-        intervals.plot(own["place"], own["difference"], marker, color=colour, ms=3, label=label)
-    for row in (known["difference"] / known["se"]).abs()[apart].nlargest(LABELLED).index:
-        place = (known["slow"][row], known["fast"][row])
-        scatter.annotate(known["item"][row], place, (3, 3), textcoords="offset points", fontsize=7)
-    _diagonal(scatter)
-    scatter.set(xlabel="Difficulty when slow", ylabel="Difficulty when fast")
+    for rows, colour, marker in ((~apart, "C0", "o"), (apart, "C1", "D")):
+        scatter.scatter(known["slow"][rows], known["fast"][rows], s=14, c=colour, marker=marker)
+    draw_diagonal(scatter)
+    scatter.set(xlabel="Difficulty when slow (logits)", ylabel="Difficulty when fast (logits)")
     centred = ", centred" if differences["centred"].any() else ""
-    intervals.axhline(0, color="0.6", linewidth=0.8, zorder=0)
-    intervals.set(xlabel="Items, in order", ylabel=f"Fast minus slow{centred}", xticks=[])
-    intervals.legend(loc="lower right")
+    draw_intervals(intervals, known, "difference", f"Fast minus slow difficulty{centred} (logits)")
+    if len(known):
+        figure.legend(loc="outside lower right", ncols=2)
     missing = len(differences) - len(known)
     left_out = f"; {missing} without a finite estimate not shown" if missing else ""
-    figure.suptitle(f"Item difficulties ({model}{left_out})", fontsize=10)
+    figure.suptitle(f"Item difficulties ({short_label(model)}{left_out})", fontsize=10)
+
+
+def draw_fits(figure: Figure, shares: pd.DataFrame) -> None:
+    figure.set_label("Observed against fitted shares of responses. Each item has three points.")
+    models = list(shares["model"].unique())
+    for axes, model in zip(panels(figure, models), models, strict=True):
+        kinds = shares[shares["model"] == model].groupby("share", sort=False)
+        for (share, rows), marker in zip(kinds, "so^", strict=False):
+            axes.plot(rows["fitted"], rows["observed"], marker, ms=3, alpha=0.7, label=share)
+        draw_diagonal(axes, (-0.03, 1.03))
+        axes.set(xlabel="Fitted proportion", ylabel="Observed proportion")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
+
+
+def draw_ability_scores(figure: Figure, groups: pd.DataFrame) -> None:
+    figure.set_label(
+        "Persons in groups by ability. A slope on the left means another spread when fast. "
+        "Points above the line on the right mean another ability."
+    )
+    figure.set_size_inches(7.5, 3.3)
+    plots = (
+        ("difference", 0, "Fast minus slow ability (logits)"),
+        ("dispersion", 1, "Variance of that difference,\nover that with one ability"),
+    )
+    for axes, (column, null, label) in zip(figure.subplots(1, 2), plots, strict=True):
+        axes.axhline(null, color="0.6", linewidth=0.8)
+        axes.errorbar(groups["ability"], groups[column], groups[f"{column}_margin"], fmt="o")
+        axes.set(xlabel="Ability above the mean (logits)", ylabel=label)
 
 
 def draw_abilities(
@@ -53,11 +74,11 @@ def draw_abilities(
         figure.colorbar(cells, label="Persons")
     else:
         axes.scatter(slow, fast, s=10, alpha=0.5, linewidths=0)
-    _diagonal(axes)
+    draw_diagonal(axes)
     title = f"Person estimates ({model})"
     for estimate, low, high in correlation[["estimate", "low", "high"]].dropna().to_numpy():
         title += f"\nLatent correlation {estimate:.2f} ({low:.2f} to {high:.2f})"
-    axes.set(xlabel="Ability when slow", ylabel="Ability when fast", title=title)
+    axes.set(xlabel="Ability when slow (logits)", ylabel="Ability when fast (logits)", title=title)
 
 
 def draw_models(figure: Figure, table: pd.DataFrame) -> None:
@@ -65,18 +86,17 @@ def draw_models(figure: Figure, table: pd.DataFrame) -> None:
     figure.set_label("The models by AIC. A shorter bar is a better model.")
     groups = [rows for _, rows in table.groupby("likelihood", sort=False)]
     figure.set_size_inches(5, 0.8 + 0.3 * len(table) + 0.4 * len(groups))
-    panels = figure.subplots(len(groups), squeeze=False, height_ratios=list(map(len, groups)))
-    for axes, rows in zip(panels[:, 0], groups, strict=True):
+    grid = figure.subplots(len(groups), squeeze=False, height_ratios=list(map(len, groups)))
+    for axes, rows in zip(grid[:, 0], groups, strict=True):
         gaps = rows["delta_aic"]
         labels = ["not ranked" if np.isnan(gap) else f"{gap:,.1f}" for gap in gaps]
-        axes.bar_label(axes.barh(rows["model"], gaps.fillna(0)), labels, padding=3)
+        axes.bar_label(
+            axes.barh(
+                range(len(rows)), gaps.fillna(0), tick_label=list(map(short_label, rows["model"]))
+            ),
+            labels,
+            padding=3,
+        )
         axes.set_xlim(0, 1.2 * max(gaps.fillna(0).max(), 1))
         axes.invert_yaxis()
-    panels[-1, 0].set_xlabel("AIC above the best comparable model")
-
-
-def _diagonal(axes: Axes) -> None:
-    ends = (*axes.get_xlim(), *axes.get_ylim())
-    limits = (min(ends), max(ends))
-    axes.plot(limits, limits, color="0.6", linewidth=0.8, zorder=0)
-    axes.set(xlim=limits, ylim=limits, aspect="equal")
+    grid[-1, 0].set_xlabel("AIC above the best comparable model")

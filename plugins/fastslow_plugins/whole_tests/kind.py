@@ -5,10 +5,14 @@ from typing import Any
 
 from fastslow.core.fits import Fit
 from fastslow.core.kinds import DataKind
+from fastslow.core.model import Model
+from fastslow.data.batch import Data
 from fastslow.data.trials import Trials
 from fastslow.results.result import Comparison, Evidence
 from fastslow_plugins.split_models.data import holds_items
 from fastslow_plugins.split_models.scenarios import WholeTestScenario
+from fastslow_plugins.split_models.splits import defined_models
+from fastslow_plugins.whole_tests.dependence.evidence import Dependence
 from fastslow_plugins.whole_tests.equal_abilities import EqualAbilities
 from fastslow_plugins.whole_tests.ratios import LikelihoodRatio
 from fastslow_plugins.whole_tests.responses import Responses
@@ -20,10 +24,15 @@ class WholeTests(DataKind):
     title = "Fast and slow responses to a whole test"
     data = Responses
     designs = (WholeTestScenario,)
-    tests = (LikelihoodRatio(), EqualAbilities())
+    tests = (Dependence(), LikelihoodRatio(), EqualAbilities())
 
     def suits(self, trials: Trials, options: Mapping[str, Any]) -> float:
         return 2 if holds_items(trials) else 0.1
+
+    def usual(
+        self, models: Sequence[Model], data: Data | None, options: Mapping[str, Any]
+    ) -> Sequence[Model]:
+        return defined_models(models, data, options)
 
     def report(
         self, plain: Comparison, data: Any, fits: Sequence[Fit], evidence: Mapping[str, Evidence]

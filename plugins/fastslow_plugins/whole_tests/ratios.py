@@ -14,12 +14,14 @@ from fastslow.base.parallel import parallel_map
 from fastslow.core.components import Test
 from fastslow.core.fits import Fit, Status
 from fastslow.data.batch import Data
+from fastslow.results.references import WILKS
 from fastslow.results.result import Evidence
 from fastslow_plugins.split_models.nested import TITLE, ratio_evidence
 from fastslow_plugins.whole_tests.fit import WholeFit
 from fastslow_plugins.whole_tests.marginal import MarginalFit
 from fastslow_plugins.whole_tests.nesting import is_regular, nesting
 from fastslow_plugins.whole_tests.responses import Responses
+from fastslow_plugins.whole_tests.thin_items import too_thin
 
 COLUMNS = {
     "model": str,
@@ -30,6 +32,33 @@ COLUMNS = {
     "p_method": str,
 }
 REPLICATES = 199
+THIN = "items too thin"
+STRAM = (
+    "Stram, D. O., & Lee, J. W. (1994). Variance components testing in the longitudinal mixed "
+    "effects model. Biometrics, 50(4), 1171-1177."
+)
+WILLIAMS = (
+    "Williams, D. A. (1976). Improved likelihood ratio tests for complete contingency tables. "
+    "Biometrika, 63(1), 33-37."
+)
+#: For each `p_method`, a sentence of the methods and the work that it cites.
+METHODS = {
+    "chi-squared": ("Likelihood ratios were referred to chi-squared (Wilks, 1938).", WILKS),
+    "chi-bar-squared": (
+        "Where the smaller model lies on the boundary of the larger, the ratio was referred to an "
+        "even mixture of chi-squared on df - 1 and on df (Stram & Lee, 1994).",
+        STRAM,
+    ),
+    "bootstrap": (
+        "Where parameters vanish under the smaller model, a parametric bootstrap gave p.",
+        "",
+    ),
+    THIN: (
+        "No p is given where the items have too few responses for chi-squared, as judged from the "
+        "correction of Williams (1976).",
+        WILLIAMS,
+    ),
+}
 
 
 @attrs.frozen(kw_only=True)
@@ -47,7 +76,17 @@ class LikelihoodRatio(Test):
         check_count("seed", self.seed, least=0)
 
     def run(self, data: Data, fits: Sequence[Fit] = ()) -> Evidence:
-        return ratio_evidence(likelihood_ratios(fits, self.seed), data.datasets, self.alpha)
+        table = likelihood_ratios(fits, self.seed)
+        evidence = ratio_evidence(table, data.datasets, self.alpha)
+        used = [words for method, words in METHODS.items() if method in set(table["p_method"])]
+        if len(table) and (table["p_method"] == THIN).all():
+            conclusion = "The items have too few responses each for a likelihood ratio to have a p."
+            evidence = attrs.evolve(evidence, conclusion=conclusion)
+        return attrs.evolve(
+            evidence,
+            methods=" ".join([evidence.methods, *(sentence for sentence, _ in used)]),
+            references=tuple(work for _, work in used if work),
+        )
 
 
 def likelihood_ratios(fits: Sequence[Fit], seed: int | None = 0) -> pd.DataFrame:
@@ -64,6 +103,8 @@ def likelihood_ratios(fits: Sequence[Fit], seed: int | None = 0) -> pd.DataFrame
             p, method = np.nan, "not converged"
         elif not df:
             p, method = np.nan, "untestable"
+        elif too_thin(large.data, len(large.model.spec.item) - len(small.model.spec.item)):
+            p, method = np.nan, THIN
         elif not (isinstance(small, MarginalFit) and isinstance(large, MarginalFit)):
             p, method = _tail(statistic, df), "chi-squared"
         elif not is_regular(large.model, nested):

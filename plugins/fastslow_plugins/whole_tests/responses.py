@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from fastslow.base.arrays import Ints
+from fastslow.base.arrays import Floats, Ints
 from fastslow.data.categories import CATEGORIES
 from fastslow.data.labels import find_labels
 from fastslow.data.ledger import Ledger
@@ -14,13 +14,15 @@ from fastslow.data.options import ScoringOptions
 from fastslow.data.scoring import Scoring
 from fastslow.data.trials import Trials
 from fastslow_plugins.split_models.data import SplitData
+from fastslow_plugins.split_models.wording import split_methods
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
 class Responses(SplitData):
     """A whole test in long form, with at most one response for a person and item.
 
-    `person` and `item` index `persons` and `items`, and `category` indexes `CATEGORIES`.
+    `person` and `item` index `persons` and `items`, and `category` indexes `CATEGORIES`. Without
+    the times in `rt`, the dependence test has only fast and slow to go by.
     """
 
     person: Ints
@@ -28,6 +30,7 @@ class Responses(SplitData):
     category: Ints
     persons: pd.Index
     items: pd.Index
+    rt: Floats | None = None
     ledger: Ledger = attrs.Factory(lambda self: Ledger(len(self.item)), takes_self=True)
 
     @classmethod
@@ -45,6 +48,7 @@ class Responses(SplitData):
             category=scored.frame["category"].to_numpy(),
             persons=person.categories,
             items=item.categories,
+            rt=scored.rt,
             ledger=scored.ledger,
         )
 
@@ -53,6 +57,12 @@ class Responses(SplitData):
         matrix = np.full((len(self.persons), len(self.items)), -1, dtype=np.int8)
         matrix[self.person, self.item] = self.category
         return matrix
+
+    def counts(self) -> Floats:
+        """The number of responses by category and item."""
+        shape = (len(CATEGORIES), len(self.items))
+        cells = self.category.astype(np.intp) * shape[1] + self.item
+        return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
 
     def to_frame(self) -> pd.DataFrame:
         """Times are 0.5 if fast and 1.5 if slow, so `split=1` gives these responses again."""
@@ -64,6 +74,14 @@ class Responses(SplitData):
                 "correct": correct,
                 "rt": 1.5 - fast,
             }
+        )
+
+    def methods(self) -> str:
+        """The opening of a methods paragraph."""
+        return (
+            f"The {len(self.item):,} responses of {len(self.persons):,} persons to "
+            f"{len(self.items):,} items were classed as fast or slow and as right or wrong "
+            f"(Coomans et al., 2016). {split_methods(self.ledger)}"
         )
 
     def __repr__(self) -> str:

@@ -167,11 +167,17 @@ def test_bad_tables(counts, message):
 
 def test_the_comparison_says_what_it_means():
     result = fs.compare(fs.example())
-    assert result.conclusion.startswith("The one-process models fail on this table, but two")
+    assert result.conclusion.startswith("On this table, cim (conditional independence")
+    assert "fail, while 2p3i (one ability; fast and slow difficulties) fits." in result.conclusion
+    assert "χ²(5, N = 18,744) = 365.24, p < .001" in result.paragraph
+    assert "two processes" not in str(result) + result.methods
+    points = result.plot("fit").axes[0].lines[0]
+    assert list(points.get_xdata()) == list(result.expected["cim"])
+    assert list(points.get_ydata()) == list(result.expected["observed"])
     ratios = result.ratios.set_index(["model", "against"])
     assert list(ratios.index) == [("cim", "2p3i"), ("cim", "3p2i"), ("cdm", "2p3i")]
     assert list(ratios["df"]) == [4, 4, 7]
     assert ratios["statistic"].iloc[0] == pytest.approx(369.5966 - 0.1980, abs=1e-3)
     assert (result.residuals["cim"] ** 2).sum() == pytest.approx(365.2361, abs=1e-3)
     one = fs.compare(fs.simulate("cim", "pair", persons=5000, seed=1))
-    assert one.conclusion.startswith("One process is not ruled out")
+    assert "fails, while cim (conditional independence" in one.conclusion

@@ -114,7 +114,8 @@ def test_error_types_from_trials_agree_with_scipy():
     wrong = frame[(frame["item"] == "1") & (frame["correct"] == 0)]
     peer = scipy.stats.chi2_contingency(pd.crosstab(wrong["answer"], wrong["rt"] < 10))
     assert result.table["p"][0] == pytest.approx(peer.pvalue)
-    assert result.conclusion.endswith("over all items: 2.")
+    assert "on 1 of the 3 items that can be tested: 2." in result.conclusion
+    assert result.plot().axes[0].get_title() == "Item 2"
     one = fs.errors(frame, items=2, deadline=20, top=2)
     assert list(one.table["df"]) == [2]
     assert one.ledger.used == one.table[["fast", "slow"]].to_numpy().sum()

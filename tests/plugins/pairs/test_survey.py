@@ -142,5 +142,6 @@ def test_most_played_items_and_a_least_number_of_persons():
 
 def test_figures_draw(frame):
     result = fs.survey(frame, p="asymptotic", sweep=[6, 8])
-    assert [axes.get_title() for axes in result.plot().axes[:4]] == ["cim", "cdm", "2p3i", "3p2i"]
-    assert len(result.plot("splits").axes[0].lines) == 4
+    assert [axes.get_title() for axes in result.plot().axes[:3]] == ["cim", "2p3i", "3p2i"]
+    assert len(result.plot("splits").axes[0].lines) == 3
+    assert len(result.plot("fit").axes[0].lines) == 4

@@ -1,6 +1,8 @@
 import attrs
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.special import expit
 
 import fastslow as fs
 
@@ -102,7 +104,7 @@ def keep():
 
     def kept(data, rows):
         columns = {name: getattr(data, name)[rows] for name in ("person", "item", "category")}
-        return attrs.evolve(data, **columns)
+        return attrs.evolve(data, **columns, rt=None if data.rt is None else data.rt[rows])
 
     return kept
 
@@ -115,6 +117,26 @@ def responses(model, keep):
         trials = fs.simulate(model(name), persons=persons, items=items, seed=seed, **population)
         data = fs.Responses.from_trials(trials, deadline=20)
         return keep(data, np.random.default_rng(seed).random(len(data.item)) >= missing)
+
+    return simulated
+
+
+@pytest.fixture(scope="session")
+def trials_of():
+    """Logistic items with lognormal times, from no model of ours."""
+
+    def simulated(persons, items, seed=0, shift=0, spreads=(1, 1), slopes=0, domains=1, bend=0):
+        rng = np.random.default_rng(seed)
+        ability, other = rng.normal(size=(2, persons, domains))[:, :, np.arange(items) % domains]
+        difficulty = rng.normal(size=items)
+        log_time = 0.4 * rng.normal(size=(persons, items)) - 0.2 * (ability + other)
+        log_time -= bend * np.abs(ability - difficulty)
+        fast = log_time < np.median(log_time, axis=0)
+        logit = rng.lognormal(0, slopes, items) * np.where(fast, *spreads) * ability - difficulty
+        correct = rng.random(fast.shape) < expit(logit + shift * fast)
+        person, item = np.indices(fast.shape).reshape(2, -1)
+        columns = {"correct": correct.ravel() * 1, "rt": np.exp(log_time).ravel()}
+        return pd.DataFrame({"person": person, "item": item, **columns})
 
     return simulated
 

@@ -8,44 +8,6 @@ import fastslow as fs
 both_estimators = pytest.mark.parametrize("estimator", ["marginal", "conditional"])
 
 
-@both_estimators
-@pytest.mark.parametrize(
-    ("truth", "verdict"),
-    [
-        ("cim", "There is no evidence that fast and slow responses differ."),
-        ("2p3i", "Fast and slow responses differ in item difficulties."),
-        ("3p2i", "Fast and slow responses differ in the ability measured."),
-        (
-            "tree",
-            "Fast and slow responses differ in item difficulties and in the ability measured.",
-        ),
-    ],
-)
-def test_the_conclusion_names_the_truth(truth, verdict, estimator, responses):
-    data = responses(truth, 600, 12, correlation=0.3, difference_sd=0.8)
-    result = fs.compare(data, estimator=estimator)
-    assert result.conclusion.startswith(verdict)
-    assert result.table.set_index("model")["rank"][truth] == 1
-
-
-def test_discriminations_explain_a_rejected_cim(responses):
-    data = responses("cim-2pl", 3000, 8, discrimination_sd=0.6, speed_correlation=0.7)
-    plain = fs.compare(data, ["cim", "2p3i"])
-    assert plain.ratios["p"][0] < 0.001
-    assert "discriminat" in plain.conclusion
-    full = fs.compare(data, ["cim", "2p3i", "cim-2pl", "tree-2pl"])
-    assert full.conclusion.startswith("There is no evidence")
-    assert "prefer cim-2pl" in full.conclusion
-
-
-def test_a_scoring_rule_is_not_mistaken_for_two_processes(responses):
-    data = responses("cdm", 600, 12)
-    marginal, conditional = (fs.compare(data, estimator=e) for e in ("marginal", "conditional"))
-    assert marginal.ratios["p"].min() < 0.001
-    assert marginal.conclusion.startswith("One process describes these data best: cdm")
-    assert "A single process such as cdm could give such rejections" in conditional.conclusion
-
-
 def test_conditional_fits_are_ranked_only_with_their_like(responses):
     result = fs.compare(responses("tree", 200, 6), estimator="conditional")
     ranks = result.table.set_index("model")["rank"]

@@ -2,10 +2,12 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy.stats import chi2
+from scipy.stats import chi2, hypergeom
 
 import fastslow as fs
 from fastslow_plugins.whole_tests import ratios
+from fastslow_plugins.whole_tests.fast_right import fast_right_moments
+from fastslow_plugins.whole_tests.layout import Layout
 from fastslow_plugins.whole_tests.nesting import nesting
 
 
@@ -13,29 +15,52 @@ def equal_abilities(data):
     return fs.run_test("equal-abilities", data).table.iloc[0]
 
 
-def test_the_score_statistic_agrees_with_enumeration(responses):
-    data = responses("tree", 150, 5, missing=0.1)
-    difficulties = fs.fit(data, "2p3i", estimator="conditional").values[1:].ravel()
-    score, variance, cross, information, pulls = 0, 0, np.zeros(10), np.zeros((10, 10)), []
-    for row in data.matrix():
-        items = np.flatnonzero(row >= 0)
-        columns, right = items + 5 * np.isin(row[items], (1, 2)), row[items] >= 2
-        chosen = itertools.combinations(columns, right.sum())
-        patterns = np.array([np.isin(np.arange(10), own) for own in chosen]) * 1.0
-        p = np.exp(-patterns @ difficulties)
+def test_the_moments_agree_with_enumeration():
+    rng = np.random.default_rng(0)
+    lengths = np.array([1, 2, 5, 6, 6, 7])
+    layout = Layout(lengths, np.zeros(lengths.sum(), int), 1)
+    chance = rng.uniform(0.1, 0.9, lengths.sum())
+    fast, right = rng.random((2, lengths.sum())) < 0.5
+    found = fast_right_moments(layout, chance, fast, right)
+    for person, rows in enumerate(np.split(np.arange(lengths.sum()), layout.bounds[1:-1])):
+        chosen = itertools.combinations(rows, right[rows].sum())
+        patterns = np.array([np.isin(rows, own) for own in chosen])
+        p = np.where(patterns, chance[rows], 1 - chance[rows]).prod(axis=1)
         p /= p.sum()
-        centred = patterns - p @ patterns
-        residual = centred[:, :5].sum(axis=1)
+        number = patterns @ (1.0 * fast[rows])
+        residual = number - p @ number
         excess = residual**2 - p @ residual**2
-        score += (right[columns < 5].sum() - p @ patterns[:, :5].sum(1)) ** 2 - p @ residual**2
-        variance += p @ excess**2
-        cross += (p * excess) @ centred
-        information += centred.T @ (p[:, None] * centred)
-        pulls.append((p * residual) @ centred)
-    covariance = np.linalg.pinv(information, rcond=1e-9)
-    score += sum(pull @ covariance @ pull for pull in pulls)
-    z = score / np.sqrt(variance - cross @ covariance @ cross)
-    assert equal_abilities(data)["z"] == pytest.approx(z, abs=1e-4)
+        wanted = [(right & fast)[rows].sum() - p @ number, p @ residual**2, p @ excess**2]
+        own = [found.residual[person], found.variance[person], found.square_variance[person]]
+        assert own == pytest.approx(wanted, abs=1e-9)
+        assert found.pull[rows] == pytest.approx(p * residual @ patterns, abs=1e-9)
+        assert found.square_pull[rows] == pytest.approx(p * excess @ patterns, abs=1e-9)
+
+
+def test_a_long_test_of_equal_items_gives_the_hypergeometric_moments():
+    fast, right = np.arange(600) < 250, np.arange(600) % 10 < 7
+    layout = Layout(np.array([600]), np.zeros(600, int), 1)
+    found = fast_right_moments(layout, np.full(600, 0.69), fast, right)
+    mean, variance = hypergeom.stats(600, 250, 420)
+    assert found.residual[0] == pytest.approx((fast & right).sum() - mean, abs=1e-6)
+    assert found.variance[0] == pytest.approx(variance)
+
+
+def test_another_spread_is_not_another_ability(trials_of):
+    evidence = fs.run_test("equal-abilities", trials_of(1600, 40, spreads=(0.66, 0.43), shift=0.5))
+    row = evidence.table.iloc[0]
+    assert row["spread_low"] < 0.66 / 0.43 < row["spread_high"]
+    assert row["spread_p"] < 1e-4
+    assert evidence.conclusion.startswith("There is no evidence that fast and slow responses meas")
+    assert len(evidence.plot().axes) == 2
+
+
+def test_thin_items_get_no_likelihood_ratio_p(trials_of):
+    trials = trials_of(100, 100).groupby("person").sample(20, random_state=0)
+    result = fs.compare(trials, ["cim", "2p3i"], estimator="conditional")
+    assert result.ratios["p"].isna().all()
+    assert result.ratios["p_method"].tolist() == ["items too thin"]
+    assert result.differs is False
 
 
 def test_keeps_its_level_in_a_skewed_population_and_detects_two_abilities(responses):
