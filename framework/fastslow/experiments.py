@@ -2,7 +2,8 @@
 
 lazy from fastslow.specs.families import FAMILIES, Family, family_option, load_family
 lazy from fastslow_plugins.mixtures.analysis import mixture
-lazy from fastslow_plugins.mixtures.comparison import TimesComparison, TimesFit
+lazy from fastslow_plugins.mixtures.comparison import TimesComparison
+lazy from fastslow_plugins.mixtures.fit import TimesFit
 lazy from fastslow_plugins.mixtures.fixed_point_result import FixedPointEvidence
 lazy from fastslow_plugins.mixtures.mixture_result import MixtureResult
 lazy from fastslow_plugins.mixtures.rule import mixture_rule

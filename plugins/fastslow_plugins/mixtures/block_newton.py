@@ -22,7 +22,12 @@ LEAST_DAMPING, MOST_DAMPING = 1e-4, 1e6
 
 
 def climb(
-    objective: Objective, start: Floats, least: Floats, most: Floats, personal: int
+    objective: Objective,
+    start: Floats,
+    least: Floats,
+    most: Floats,
+    personal: int,
+    steps: int = MOST_STEPS,
 ) -> tuple[Floats, Floats, Bools]:
     """The estimates, each participant's log-likelihood, and whether each problem converged.
 
@@ -32,7 +37,7 @@ def climb(
     active = np.arange(len(values))
     loglik, gradient, curvature = objective(active, values)
     damping = np.full(loglik.shape, 0.1)
-    for _ in range(MOST_STEPS):
+    for _ in range(steps):
         here, slope = values[active], gradient[active]
         pull = slope.copy()
         pull[..., personal:] = slope[..., personal:].sum(axis=1, keepdims=True)

@@ -9,7 +9,7 @@ lazy from matplotlib.figure import Figure
 
 from fastslow.base.arrays import Floats
 from fastslow.results.result import Drawer, Evidence
-from fastslow_plugins.mixtures.panels import short, time_axis
+from fastslow_plugins.mixtures.panels import short, spaced, time_axis
 
 #: More conditions than this would hide each other's curves.
 MOST_SHOWN = 5
@@ -49,7 +49,7 @@ class FixedPointEvidence(Evidence):
     def _draw_densities(self, figure: Figure) -> None:
         time, curves = self.densities.index.to_numpy(), self.densities.to_numpy().T
         by_speed = np.argsort(curves @ time / np.maximum(curves.sum(axis=-1), 1e-300))
-        shown = by_speed[np.linspace(0, len(curves) - 1, min(len(curves), MOST_SHOWN)).astype(int)]
+        shown = spaced(by_speed, MOST_SHOWN)
         every = list(itertools.combinations(range(len(curves)), 2))
         pairs = [pair for pair in every if set(pair) <= set(shown)]
         figure.set_label(

@@ -35,6 +35,14 @@ TWO_CONDITIONS = (
     "We called the data a mixture if, at the {alpha:g} level, the conditions differed and the "
     "stretch was uneven, mixing exceeded .5, and unaffected trials reached the control's edge."
 )
+FITS = (
+    "Each participant had their own fast and slow distribution, and a share of the trials were "
+    "uniformly distributed outliers. The mixture draws each trial from one of the two. The shift "
+    "moves the parameters from one to the other or, where that had the lower AIC, moves a "
+    "distribution of two fixed parts in location and spread, so that it is as free in shape as the "
+    "mixture. The mixture's reported weights and components were partly pooled across participants "
+    "(Lindstrom & Bates, 1990), with separate means for any groups."
+)
 
 FIELLER = (
     "Fieller, E. C. (1954). Some problems in interval estimation. Journal of the Royal "

@@ -1,7 +1,9 @@
 """What the figures of experiments share."""
 
 import textwrap
+from typing import Any
 
+import numpy as np
 lazy from matplotlib.axes import Axes
 lazy from matplotlib.figure import Figure
 
@@ -23,6 +25,11 @@ def time_axis(axes: Axes, unit: str, name: str = "Response time") -> None:
     axes.set_xlabel(f"{name} ({unit})" if unit else name)
     if axes.get_xlim()[1] > 0:
         axes.set_xlim(left=0)
+
+
+def spaced(values: Any, most: int) -> Any:
+    """At most this many of an array's values, evenly spaced from the first to the last."""
+    return values[np.linspace(0, len(values) - 1, min(len(values), most)).astype(int)]
 
 
 def short(label: object) -> str:

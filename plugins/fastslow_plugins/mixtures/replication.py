@@ -14,8 +14,8 @@ from fastslow.base.arrays import Bools, Floats
 
 #: From this many participants on, the variance is their scatter alone.
 ENOUGH = 5
-#: Scatter below this share of the trials' variance is an accident of ties.
-LEAST_SCATTER = 0.05
+#: Scatter below this share of the variance of independent trials is luck, or comes from ties.
+LEAST_SCATTER = 0.8
 
 
 @attrs.frozen

@@ -11,7 +11,7 @@ lazy from matplotlib.figure import Figure
 
 from fastslow.base.arrays import Floats
 from fastslow.results.result import Drawer, Evidence
-from fastslow_plugins.mixtures.panels import panels, short, time_axis
+from fastslow_plugins.mixtures.panels import panels, short, spaced, time_axis
 
 BENDS = {
     "shift": "Times, from\na shift's line",
@@ -89,7 +89,7 @@ class VerdictEvidence(Evidence):
         order, two = np.lexsort([curves.mean(axis=-1), weights]), len(curves) == 2
         first, shown = curves[order[0]], order[1:] if two else order[1:-1]
         last = first + self.delay if two else curves[order[-1]]
-        shown = shown[np.linspace(0, len(shown) - 1, min(len(shown), MOST_PANELS)).astype(int)]
+        shown = spaced(shown, MOST_PANELS)
         inner = slice(1, -2)  # The outermost quantiles are too noisy to show.
         for at, axes in zip(shown, panels(figure, len(shown)), strict=True):
             observed, basis = curves[at], np.c_[last - first]

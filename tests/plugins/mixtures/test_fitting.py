@@ -6,7 +6,8 @@ from scipy import optimize, stats
 
 import fastslow as fs
 from fastslow.experiments import FAMILIES, Times, load_family, mixture_rule
-from fastslow_plugins.mixtures.likelihood import LEAST_SD, outlier_span
+from fastslow_plugins.mixtures.likelihood import outlier_span
+from fastslow_plugins.mixtures.search import LEAST_SD
 
 IN_SCIPY = {
     "normal": stats.norm(),
