@@ -5,6 +5,7 @@ lazy from fastslow_plugins.mixtures.analysis import mixture
 lazy from fastslow_plugins.mixtures.comparison import TimesComparison
 lazy from fastslow_plugins.mixtures.fit import TimesFit
 lazy from fastslow_plugins.mixtures.fixed_point_result import FixedPointEvidence
+lazy from fastslow_plugins.mixtures.levels import MixtureLevels
 lazy from fastslow_plugins.mixtures.mixture_result import MixtureResult
 lazy from fastslow_plugins.mixtures.rule import mixture_rule
 lazy from fastslow_plugins.mixtures.scenario import ExperimentScenario
@@ -15,6 +16,7 @@ __all__ = [
     "ExperimentScenario",
     "Family",
     "FixedPointEvidence",
+    "MixtureLevels",
     "MixtureResult",
     "Times",
     "TimesComparison",

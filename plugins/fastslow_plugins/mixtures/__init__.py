@@ -11,6 +11,7 @@ lazy from fastslow_plugins.mixtures.estimator import MaximumLikelihood
 lazy from fastslow_plugins.mixtures.fixed_point import FixedPoint
 lazy from fastslow_plugins.mixtures.fixed_point_result import FixedPointEvidence
 lazy from fastslow_plugins.mixtures.kind import Experiments
+lazy from fastslow_plugins.mixtures.levels import MixtureLevels
 lazy from fastslow_plugins.mixtures.mixture_result import MixtureResult
 lazy from fastslow_plugins.mixtures.models import Mixture, Shift
 lazy from fastslow_plugins.mixtures.shift_ratio import ShiftRatio
@@ -51,4 +52,4 @@ def fastslow_analyses() -> list[Analysis]:
 
 @hookimpl
 def fastslow_results() -> list[type[Result]]:
-    return [MixtureResult, TimesComparison, FixedPointEvidence, VerdictEvidence]
+    return [MixtureResult, MixtureLevels, TimesComparison, FixedPointEvidence, VerdictEvidence]

@@ -1,26 +1,39 @@
 """`fs.mixture`: the verdict, with the published fixed-point analysis beside it."""
 
+import functools
 from typing import Any, Literal, Unpack
 
+import attrs
+import pandas as pd
+
 from fastslow.analyses.inputs import DataLike, load_data
-from fastslow.analyses.options import Options
+from fastslow.analyses.options import Options, as_plain
 from fastslow.base.errors import DataError
-from fastslow.base.options import Label, Level, Positive, Seed, Several
+from fastslow.base.options import Label, Level, Positive, Seed, Several, options_of
+from fastslow.base.parallel import working
 from fastslow.core.registry import Registry, installed
+from fastslow.data.batch import Data
+from fastslow.data.labels import label_list
 from fastslow.data.options import ReadOptions
 from fastslow.data.trials import Trials
+from fastslow_plugins.mixtures.estimator import MaximumLikelihood
 from fastslow_plugins.mixtures.fixed_point import FixedPoint
-from fastslow_plugins.mixtures.fixed_point_result import FixedPointEvidence
+from fastslow_plugins.mixtures.levels import MixtureLevels, by_level
 from fastslow_plugins.mixtures.mixture_result import MixtureResult
+from fastslow_plugins.mixtures.models import Mixture
 from fastslow_plugins.mixtures.preparing import FEWEST_TRIALS
 from fastslow_plugins.mixtures.times import Times
 from fastslow_plugins.mixtures.verdict import Verdict
-from fastslow_plugins.mixtures.verdict_result import VerdictEvidence
+
+PREPARING = {"errors": "drop", "min_trials": FEWEST_TRIALS}
+ESTIMATES = ("fixed_point", "low", "high", "d_prime", "bandwidth", "bf10")
 
 
+@working("Testing")
 def mixture(
     trials: DataLike,
     *,
+    by: Several[Label] | None = None,
     bins: int | None = None,
     pure: Several[Label] | None = None,
     bandwidth: Positive | None = None,
@@ -32,11 +45,12 @@ def mixture(
     seed: Seed = 0,
     registry: Registry | None = None,
     **reading: Unpack[ReadOptions],
-) -> MixtureResult:
+) -> MixtureResult | MixtureLevels:
     """Do response times in two or more conditions mix two strategies?
 
     Args:
         trials: A file, a folder, a data frame, trials or times.
+        by: A column, or several, at each level of which to give a verdict.
         bins: Cut a numeric condition into this many bins, with equal shares of each
             participant's trials.
         pure: One or two conditions that use a single strategy. Of two conditions, the control.
@@ -51,63 +65,88 @@ def mixture(
         **reading: How a file or frame is read.
 
     Returns:
-        The `verdict`, with the published fixed-point analysis beside it.
+        The `verdict`, with the published fixed-point analysis beside it. With `by`, a row for each
+        level, and the whole results in `levels`.
 
     Example:
         >>> fs.mixture(fs.simulate("shift", seed=1)).verdict
     """
-    registry, given = registry or installed(), Options(reading)
-    verdict_test = Verdict(alpha=alpha, pure=pure)
-    fixed_point_test = FixedPoint(
+    registry, factors = registry or installed(), () if by is None else label_list(by)
+    verdict = Verdict(alpha=alpha, pure=pure)
+    fixed_point = FixedPoint(
         bandwidth=bandwidth, crossing=crossing, correction=correction, alpha=alpha, seed=seed
     )
-    preparing: dict[str, Any] = {"errors": errors, "min_trials": min_trials}
+    preparing = {"errors": errors, "min_trials": min_trials}
     preparing |= {} if bins is None else {"bins": bins}
-    given.take(mixture.__kwdefaults__ or ())
+    if factors and not isinstance(trials, Data):
+        reading["keep"] = tuple(dict.fromkeys(label_list(reading.get("keep") or ()) + factors))
+    given = Options(reading)
+    given.take(options_of(mixture))
     source = load_data(trials, given, registry)
     given.require_all_used()
-    times = _as_times(source, preparing)
-    verdict, fixed_point = verdict_test.run(times), fixed_point_test.run(times)
-    assert isinstance(verdict, VerdictEvidence)
-    assert isinstance(fixed_point, FixedPointEvidence)
-    row = verdict.table.iloc[0]
-    estimates = fixed_point.table[["fixed_point", "low", "high", "d_prime", "bandwidth", "bf10"]]
-    notes = [*verdict.notes, *fixed_point.notes]
-    if row["verdict"] == "mixture" and fixed_point.table["p"].iloc[0] < alpha:
-        notes.append(
-            "The fixed-point ANOVA finds that the crossings differ. The verdict does not rest on "
-            "it: noisy crossings are biased, so it can reject too many true mixtures."
-        )
-    return MixtureResult(
-        title=verdict.title,
-        conclusion=verdict.conclusion,
-        paragraph=f"{verdict.paragraph} {fixed_point.paragraph}".strip(),
-        evidence=verdict,
-        table=verdict.table.drop(columns="p").join(estimates),
-        verdict=str(row["verdict"]),
-        log_ratio=float(row["log_ratio"]),
-        weights=verdict.weights,
-        participants=verdict.details["Participants"],
-        fixed_point=fixed_point,
-        notes=tuple(notes),
-        methods=f"{verdict.methods} {fixed_point.methods}",
-        references=(*verdict.references, *fixed_point.references),
-        options={**given.record, **fixed_point.options, **preparing},
-        ledger=times.ledger,
-        versions=registry.versions(),
-    )
-
-
-def _as_times(source: Any, preparing: dict[str, Any]) -> Times:
-    if isinstance(source, Trials):
-        return Times.from_trials(source, **preparing)
-    if not isinstance(source, Times):
+    if not isinstance(source, Trials | Times):
         raise DataError(f"A mixture analysis needs response times, not {type(source).__name__}.")
     if source.datasets > 1:
         raise DataError(
             f"mixture analyses one data set, and this batch has {source.datasets:,}. "
             "Run the mixture-verdict test on it instead."
         )
-    if preparing != {"errors": "drop", "min_trials": FEWEST_TRIALS}:
-        return Times.from_trials(source.to_trials(), **preparing)
-    return source
+    options = given.record | attrs.asdict(fixed_point) | preparing
+    options |= {} if pure is None else {"pure": as_plain(verdict.pure)}
+    record = {"options": options, "versions": registry.versions()}
+    analyse = functools.partial(_analyse, verdict, fixed_point, preparing, record)
+    if not factors:
+        return analyse(source)
+    return by_level(source.to_trials() if isinstance(source, Times) else source, factors, analyse)
+
+
+def _analyse(
+    verdict_test: Verdict,
+    fixed_point_test: FixedPoint,
+    preparing: dict[str, Any],
+    record: dict[str, Any],
+    source: Trials | Times,
+) -> MixtureResult:
+    if isinstance(source, Times) and preparing != PREPARING:
+        source = source.to_trials()
+    times = source if isinstance(source, Times) else Times.from_trials(source, **preparing)
+    verdict, fixed_point = verdict_test.evidence(times), fixed_point_test.evidence(times)
+    row = {name: column.array for name, column in verdict.table.items() if name != "p"}
+    row |= {name: fixed_point.table[name].array for name in ESTIMATES}
+    said, alpha = row["verdict"][0], verdict_test.alpha
+    notes, references = [*verdict.notes, *fixed_point.notes], verdict.references
+    if said in ("mixture", "near mixture") and fixed_point.table["p"].iloc[0] < alpha:
+        notes.append(
+            "The fixed-point ANOVA finds that the crossings differ. The verdict does not rest on "
+            "it: noisy crossings are biased, so it can reject too many true mixtures."
+        )
+    fields: dict[str, Any] = {"weights": verdict.weights}
+    methods = f"{verdict.methods} {fixed_point.methods}"
+    if pure := label_list(verdict_test.pure or ()):
+        fit = MaximumLikelihood().fit(Mixture(pure=pure), times)
+        fields["trials"] = fit.trials()
+        methods += f" For each trial's strategy we fitted the mixture. {MaximumLikelihood.methods}"
+        references += MaximumLikelihood.references
+        if len(pure) == 1 and len(times.conditions) > 2:
+            fields["weights"] = fit.mean_weights(alpha)
+            notes.append(
+                "With one pure condition, the weights rest on a family of distributions "
+                f"({fit.to_frame()['family'].item()}). With two, they need none."
+            )
+    return MixtureResult(
+        title=verdict.title,
+        conclusion=verdict.conclusion,
+        paragraph=f"{verdict.paragraph} {fixed_point.paragraph}".strip(),
+        table=pd.DataFrame(row, copy=False),
+        verdict=str(said),
+        log_ratio=float(row["log_ratio"][0]),
+        participants=verdict.details["Participants"],
+        fixed_point=fixed_point,
+        evidence=verdict,
+        notes=tuple(notes),
+        methods=methods,
+        references=(*references, *fixed_point.references),
+        ledger=times.ledger,
+        **fields,
+        **record,
+    )

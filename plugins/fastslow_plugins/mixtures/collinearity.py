@@ -20,7 +20,7 @@ from fastslow_plugins.mixtures.times_test import TimesTest, require_three, too_f
 
 
 @attrs.frozen(kw_only=True)
-class Collinearity(TimesTest):
+class Collinearity(TimesTest[Evidence]):
     """A small p says that the conditions are not mixtures of the same two distributions.
 
     Attributes:

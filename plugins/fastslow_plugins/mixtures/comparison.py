@@ -162,7 +162,8 @@ def _group_sentences(differences: pd.DataFrame, alpha: float) -> list[str]:
 
 def _densities(times: Times, fits: Sequence[TwoEndsFit]) -> pd.DataFrame:
     rt, cell = times.cells.flat()
-    edges, count = np.linspace(*np.quantile(rt, [0.0005, 0.99]), BINS + 1), len(times.conditions)
+    first, last = np.quantile(rt, [0.0005, 0.99])
+    edges, count = np.linspace(first, last, BINS + 1), len(times.conditions)
     if edges[0] == edges[-1]:
         return pd.DataFrame()
     time, trials = (edges[1:] + edges[:-1]) / 2, times.counts[0].sum(axis=0)

@@ -24,7 +24,8 @@ SHARED = 0.85
 def p_no_effect(ranks: Points, replication: Replication) -> Floats:
     """Each condition against the participant's others, in location and in spread."""
     ranks, weights = steadied(ranks), capped(ranks.counts)
-    shares = weights / np.maximum(weights.sum(axis=-1, keepdims=True), 1)
+    total = np.maximum(weights.sum(axis=-1, keepdims=True), 1)
+    shares, weights = weights / total, weights / np.sqrt(total)
     used, count = ranks.counts.mT > 0, ranks.counts.shape[-1]
 
     def p_of(axis: int) -> Floats:

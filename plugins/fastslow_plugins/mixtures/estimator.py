@@ -40,7 +40,7 @@ class MaximumLikelihood(Estimator):
         mixture_rule()  # SymPy is imported here, and not by several threads at once.
         datasets = [data.select(slice(at, at + 1)) for at in range(data.datasets)]
         best = functools.partial(_best, model, families)
-        solutions = parallel_map(best, datasets, f"Fitting {model.name}")
+        solutions = parallel_map(best, datasets)
         return TwoEndsFit(
             model=model,
             estimator=self.name,
@@ -57,7 +57,7 @@ def _best(model: TwoEnds, families: list[Family], times: Times) -> Solution:
     """The family with the lowest AIC, and then the form and the sharing with the lowest."""
 
     def lowest(tasks: list[tuple[Likelihood, bool]], *others: Solution) -> Solution:
-        found = [*others, *parallel_map(_solve, tasks, f"Fitting {model.name}")]
+        found = [*others, *parallel_map(_solve, tasks)]
         return min(found, key=lambda one: (one.status == Status.NOT_CONVERGED, one.aic))
 
     shared = model.sharing != "own"

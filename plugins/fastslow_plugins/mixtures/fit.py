@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from fastslow.base.arrays import Floats
+from fastslow.base.arrays import Bools, Floats
 from fastslow.base.errors import check_count
 from fastslow.core.fits import Fit
 from fastslow_plugins.mixtures.cells import Cells
@@ -138,9 +138,6 @@ class TwoEndsFit(TimesFit):
         frame = times.to_trials().to_frame()
         person = times.persons.get_indexer(pd.Index(frame["person"].astype(str)))
         condition = times.conditions.get_indexer(pd.Index(frame["condition"].astype(str)))
-        if sequence and sequence.row is not None:  # Bins have other labels than the file's.
-            condition[:] = -1
-            condition[sequence.row] = sequence.cell % len(times.conditions)
         used = (person >= 0) & (condition >= 0) & (times.counts[0, person, condition] > 0)
         if sequence and sequence.wrong is not None and not sequence.errors_kept:
             used &= frame["correct"].to_numpy() != 0
@@ -190,7 +187,7 @@ class TwoEndsFit(TimesFit):
         return Times(cells, data.persons, data.conditions, data.groups, sequence=sequence)
 
     @property
-    def _observed(self) -> Floats:
+    def _observed(self) -> Bools:
         """Groups x conditions: whether anyone has it."""
         codes = (
             np.zeros(len(self.data.persons)) if self.data.groups is None else self.data.groups.codes

@@ -32,7 +32,7 @@ WILD = 15
 
 
 @attrs.frozen(kw_only=True)
-class FixedPoint(TimesTest):
+class FixedPoint(TimesTest[FixedPointEvidence]):
     """A small p says that the pairs of densities cross at different times.
 
     Attributes:

@@ -9,7 +9,9 @@ from fastslow_plugins.mixtures.summaries import Points
 #: A cell's covariance borrows this many trials' worth from the participant's other cells.
 BORROWED_TRIALS = 20
 ANGLES = np.linspace(-np.pi / 2, np.pi / 2, 17)
-REFINEMENTS = 5
+REFINEMENTS = 3
+#: A distance from the line beyond this many standard errors is no noise.
+MOST_SLIDE = 3
 
 
 @attrs.frozen
@@ -92,7 +94,9 @@ def fit_line(points: Points) -> Line:
     # A point slides to the line along its own noise. Its place is then independent of its
     # distance, so the order of the conditions can be taken from the data that are tested.
     slide = (points.covariance @ normal[..., None])[..., 0]
-    feet = points.at - slide * distance / np.vecdot(slide, normal)[..., None]
+    noise = np.vecdot(slide, normal)[..., None]
+    reach = MOST_SLIDE * np.sqrt(noise)
+    feet = points.at - slide * np.clip(distance, -reach, reach) / noise
     gauge = (direction @ whiten.mT @ whiten)[..., 0, :]
     return Line(np.vecdot(feet, direction), gauge)
 

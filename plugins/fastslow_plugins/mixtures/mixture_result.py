@@ -23,6 +23,7 @@ class MixtureResult(Result):
         participants: Each participant's own log-likelihood ratio.
         fixed_point: The published analysis.
         evidence: What the figures of the verdict show.
+        trials: With `pure`, the trials as read, with the probability of each strategy.
     """
 
     identifier = "fastslow:MixtureResult"
@@ -33,6 +34,7 @@ class MixtureResult(Result):
     participants: pd.DataFrame
     fixed_point: FixedPointEvidence
     evidence: VerdictEvidence | None = None
+    trials: pd.DataFrame | None = None
 
     @property
     def mixing(self) -> pd.DataFrame:

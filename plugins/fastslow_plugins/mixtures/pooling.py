@@ -101,7 +101,7 @@ def _fit(layout: _Layout, sharing: str) -> Pooled:
     kept = np.tile(layout.free[0, weights], len(slots))
     covariance = covariance[np.ix_(slots.ravel(), slots.ravel())] * np.outer(kept, kept)
     found = attrs.evolve(solution, values=values)
-    return Pooled(found, errors, means[slots], covariance, spare or np.inf, heights.sum())
+    return Pooled(found, errors, means[slots], covariance, spare or np.inf, float(heights.sum()))
 
 
 @attrs.frozen(eq=False)

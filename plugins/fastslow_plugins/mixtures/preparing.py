@@ -97,7 +97,8 @@ def binned(trials: Trials, bins: int) -> Trials:
         f"Its median is {listing(medians)}."
     )
     condition = pd.Categorical.from_codes(codes, numbered(bins))
-    return Trials(trials.frame.assign(condition=condition), trials.ledger.noting(note))
+    frame = trials.frame.assign(condition=condition, predictor=values.to_numpy())
+    return attrs.evolve(trials, frame=frame).noting(note)
 
 
 def _in_use(codes: Ints, labels: pd.Index) -> tuple[Ints, pd.Index]:

@@ -56,7 +56,7 @@ def solve(likelihood: Likelihood, shared: bool) -> Solution:
     times, personal = likelihood.times, likelihood.personal
     counts, size = times.counts[0], len(likelihood.family.parameters)
     group = np.zeros(len(counts), int) if times.groups is None else times.groups.codes
-    teams = [np.flatnonzero(group == each) for each in np.unique(group)]
+    teams: list[Ints] = [np.flatnonzero(group == each) for each in np.unique(group)]
     values, least, most = _starts_and_bounds(likelihood, teams if shared else None)
     loglik, converged, weights = np.empty(len(counts)), True, slice(personal, -1)
     parameters = personal * len(counts)

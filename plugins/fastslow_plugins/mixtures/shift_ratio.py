@@ -18,7 +18,7 @@ from fastslow_plugins.mixtures.wording import TOO_COARSE
 
 
 @attrs.frozen(kw_only=True)
-class ShiftRatio(TimesTest):
+class ShiftRatio(TimesTest[Evidence]):
     """A positive `log_ratio` favours the mixture. A small p is evidence against the shift.
 
     Attributes:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import attrs
 import pandas as pd
@@ -17,7 +17,7 @@ from fastslow_plugins.mixtures.times import Times
 
 
 @attrs.frozen
-class TimesTest(Test):
+class TimesTest[Explained: Evidence](Test):
     """A test that gives a row for each data set, and explains itself fully on a single one."""
 
     accepts: ClassVar[tuple[type[Data], ...]] = (Times,)
@@ -27,7 +27,7 @@ class TimesTest(Test):
         """The results of a batch."""
 
     @abstractmethod
-    def explain(self, times: Times) -> Evidence:
+    def explain(self, times: Times) -> Explained:
         """The same row for one data set, with a conclusion and details."""
 
     def summarise(self, table: pd.DataFrame) -> str:
@@ -37,11 +37,14 @@ class TimesTest(Test):
         if not isinstance(data, Times):
             raise DataError(f"The {self.name} test needs response times by condition.")
         if data.datasets == 1:
-            evidence = self.explain(data)
-        else:
-            table: pd.DataFrame = pd.concat(data.map_chunks(self.rows), ignore_index=True)
-            evidence = Evidence(title=self.title, conclusion=self.summarise(table), table=table)
-        return attrs.evolve(evidence, options=attrs.asdict(self), ledger=data.ledger)
+            return self.evidence(data)
+        table: pd.DataFrame = pd.concat(data.map_chunks(self.rows), ignore_index=True)
+        record: dict[str, Any] = {"options": attrs.asdict(self), "ledger": data.ledger}
+        return Evidence(title=self.title, conclusion=self.summarise(table), table=table, **record)
+
+    def evidence(self, times: Times) -> Explained:
+        """On one data set."""
+        return attrs.evolve(self.explain(times), options=attrs.asdict(self), ledger=times.ledger)
 
 
 def require_three(times: Times, test: str) -> None:

@@ -25,7 +25,7 @@ from fastslow_plugins.mixtures.verdict_result import VerdictEvidence
 
 
 @attrs.frozen(kw_only=True)
-class Verdict(TimesTest):
+class Verdict(TimesTest[VerdictEvidence]):
     """`p` is below `alpha` exactly when the verdict is "mixture" or "near mixture".
 
     Attributes:
@@ -82,8 +82,8 @@ class Verdict(TimesTest):
                 "Participants": participant_table(times, findings.own_log_ratios),
             },
             "bends": {
-                name: self._bends(bend.areas[0], bend.used[0], bend.t[0], bend.df[0])
-                for name, bend in bends.items()
+                name: self._bends(b.areas[0], b.used[0], b.t[0], b.df[0], 1 + (name != "shift"))
+                for name, b in bends.items()
             },
             "notes": too_few_conditions(times),
             "methods": f"{methods.COLLINEARITY} {methods.SHIFT} {methods.REPLICATION} {rule}",
@@ -99,7 +99,7 @@ class Verdict(TimesTest):
         if row["n"]:
             weights[effect.order[1]], (delay, _, _) = effect.estimates(self.alpha)
             stretches = effect.stretches[0][0, effect.affected_end]
-            bends = {"spread": self._bends(stretches, effect.used[0], *effect.levels_off)}
+            bends = {"spread": self._bends(stretches, effect.used[0], *effect.levels_off, 1)}
         columns = dict(zip(("weight", "low", "high"), weights.T, strict=True))
         small = times.persons[~effect.used[0]]
         note = f"These participants have {SAMPLE} trials or fewer in a condition, too few to count"
@@ -127,10 +127,12 @@ class Verdict(TimesTest):
         pure = pure_conditions(findings.times, self.pure)
         return PartialEffect(findings.times, findings.replication, pure[0] if pure else None)
 
-    def _bends(self, values: Floats, used: Bools, t: float, df: float) -> dict[str, Any]:
+    def _bends(
+        self, values: Floats, used: Bools, t: float, df: float, sides: int
+    ) -> dict[str, Any]:
         """The participants' values in standard errors of their mean, for the figure."""
         scale = t / values[used].mean() if values[used].sum() else 0
-        margin = -scipy.special.stdtrit(df, self.alpha / 2)
+        margin = -scipy.special.stdtrit(df, self.alpha / sides)
         return {"participants": scale * values[used], "t": float(t), "margin": float(margin)}
 
 

@@ -53,7 +53,7 @@ class VerdictEvidence(Evidence):
     def _draw_evidence(self, figure: Figure) -> None:
         figure.set_label(
             "The verdict's evidence. Above: each participant's departure from a model (dots) and "
-            "their mean with its interval; a model fits where that covers 0. Below: mixing."
+            "their mean, whose interval leaves out 0 where the test rejects. Below: mixing."
         )
         figure.set_size_inches(7, 2.2 + 0.6 * len(self.bends))
         top, bottom = figure.subplots(2, height_ratios=[len(self.bends), 0.6])
@@ -101,7 +101,9 @@ class VerdictEvidence(Evidence):
             axes.plot(first[inner], mixed[inner], label="Mixture")
             rival = "Location and spread" if two else "Shift"
             axes.plot(first[inner], shifted[inner], "--", label=rival)
-            time_axis(axes, self.unit, f"Time in {short(self.quantiles.columns[order[0]])}")
+            time_axis(
+                axes, self.unit, f"Time in condition {short(self.quantiles.columns[order[0]])}"
+            )
             axes.set_ylabel(f"Effect ({self.unit})")
             axes.set_title(f"Condition {short(self.quantiles.columns[at])}")
         figure.axes[0].legend()

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from fastslow.results.text import number_text, p_text
+from fastslow.results.text import p_text
 from fastslow_plugins.mixtures.findings import Findings
 from fastslow_plugins.mixtures.line_departure import Bend
 from fastslow_plugins.mixtures.two_conditions import SAMPLE, UNAFFECTED, PartialEffect
@@ -22,9 +22,9 @@ ANSWERS = {
         "Inconclusive: times change within the blocks, which came in a fixed order, so practice "
         "or fatigue cannot be told from the conditions"
     ),
-    "coarse": f"Inconclusive: a mixture fits, but {TOO_COARSE}",
-    "shift": "Inconclusive: a mixture fits, but a gradual shift is not ruled out",
-    "two levels": "Inconclusive: a mixture fits, but no condition lies clearly between the others",
+    "coarse": f"Inconclusive: a mixture is possible, but {TOO_COARSE}",
+    "shift": "Inconclusive: a mixture is possible, but a gradual shift is not ruled out",
+    "two levels": "Inconclusive: no condition lies clearly between the others",
     "two effects": (
         "Inconclusive: the times fit a mixture, but error rates change in one step, as if two "
         "separate things changed between the conditions"
@@ -50,7 +50,7 @@ def conclusion(row: Row, alpha: float) -> str:
         return f"{ANSWERS[reason]}. Conditions that are alike cannot show a mixture. {who}."
     if reason in ("practice", "coarse"):
         return f"{ANSWERS[reason]}. {who}."
-    size = f"From 0 (a gradual shift) to 1 (a mixture), the times lie at {_mixing(row, alpha)}"
+    size = _size(row, "a gradual shift", alpha)
     has_accuracy = not math.isnan(row["p_accuracy"])
     if reason in ("mixture", "near"):
         basis = f"{who}{', with their error rates' * has_accuracy}, and rules out "
@@ -79,8 +79,7 @@ def conclusion_of_two(row: Row, effect: PartialEffect, alpha: float) -> str:
         )
         basis += " and rules out a change of location and spread"
     elif reason in ("spread", "edge", "every trial"):
-        size = f"From 0 (such a change) to 1 (a mixture), the times lie at {_mixing(row, alpha)}. "
-        size = size if reason == "spread" else size.replace("such a", "an even")
+        size = f"{_size(row, 'a change of location and spread', alpha)}. "
     return f"{ANSWERS[reason]}. {size}{basis}, but {MORE_ASSUMPTIONS}."
 
 
@@ -127,7 +126,7 @@ def paragraph_of_two(row: Row, effect: PartialEffect, alpha: float) -> str:
         parts.append(
             f"The effect fell on {shares[0]:.0%} of trials, {_level(alpha)} CI [{shares[1]:.0%}, "
             f"{shares[2]:.0%}], and was {_time(delays[0], effect)} on those, "
-            f"[{number_text(delays[1])}, {number_text(delays[2])}]."
+            f"[{_time(delays[1], effect)}, {_time(delays[2], effect)}]."
         )
     return " ".join([*parts, _closing(row, "a change of location and spread", alpha)])
 
@@ -156,9 +155,14 @@ def _t(t: float, df: float, p: float | None = None) -> str:
     return f"t({round(df, 1):g}) = {t:z.2f}" + ("" if p is None else f", {p_text(p)}")
 
 
-def _mixing(row: Row, alpha: float) -> str:
-    limits = f"{row['mixing_low']:.2f} to {row['mixing_high']:.2f}"
-    return f"{row['mixing']:.2f} ({_level(alpha)} interval {limits})"
+def _size(row: Row, rival: str, alpha: float) -> str:
+    scale, low, high = f"From 0 ({rival}) to 1 (a mixture)", row["mixing_low"], row["mixing_high"]
+    if low == 0 and high == 1:
+        return f"{scale}, the times could lie anywhere"
+    if low == high:
+        return f"{scale}, the times lie {'below 0' if low == 0 else 'beyond 1'}"
+    interval = f"{_level(alpha)} interval {low:.2f} to {high:.2f}"
+    return f"{scale}, the times lie at {row['mixing']:.2f} ({interval})"
 
 
 def _time(value: float, effect: PartialEffect) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 import scipy
 
 from fastslow.base.arrays import Floats
-from fastslow_plugins.mixtures.analysis import mixture
+from fastslow_plugins.mixtures.fixed_point import FixedPoint
 from fastslow_plugins.mixtures.fixed_point_result import FixedPointEvidence
 from fastslow_plugins.mixtures.times import Times
 from fastslow_plugins.papers import van_maanen_simulations as simulations
@@ -142,7 +142,7 @@ def task_switching(seed: int) -> Reproduced:
 
 
 def _published_analysis(times: Times, bandwidth: float = 0.1) -> FixedPointEvidence:
-    return mixture(times, bandwidth=bandwidth, crossing="fp").fixed_point
+    return FixedPoint(bandwidth=bandwidth, crossing="fp").evidence(times)
 
 
 def _curves(title: str, y_label: str, lines: pd.DataFrame) -> Curves:

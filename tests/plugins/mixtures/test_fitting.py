@@ -50,9 +50,9 @@ def test_a_users_family_simulates_and_fits(tmp_path, draw):
     path = tmp_path / "logistic.yaml"
     path.write_text(f"name: logistic\nlog_density: {LOGISTIC}\n")
     times = draw("shift", participants=3, trials=1500, family=str(path))
-    assert (
-        fit("shift", times, family=str(path)).loglik > fit("shift", times, family="normal").loglik
-    )
+    own, normal = (fit("shift", times, family=name).to_frame() for name in (str(path), "normal"))
+    assert own["aic"].item() < normal["aic"].item()
+    assert (own["parts"].item(), normal["parts"].item()) == (1, 2)
 
 
 @pytest.mark.parametrize(
