@@ -1,11 +1,16 @@
-"""Whole-test fits beside PyPI's mirt and R's psychotools, and at 100,000 persons by 100 items."""
+"""Whole-test fits beside PyPI's mirt and R's psychotools, on their boundary, on banks and at scale.
+
+Name the parts to run, of peer, boundary, conditional, banks and scale. The default is all.
+"""
 
 import functools
 import importlib.util
+import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from harness import has_r, row, run_python, run_r, show, timed
 
 import fastslow as fs
@@ -14,7 +19,7 @@ from fastslow_plugins.whole_tests.likelihood import Likelihood
 CHESS = Path(__file__).parents[2] / "shared" / "data" / "chess.csv"
 TREES = ("cim", "2p3i", "3p2i", "tree")
 #: The factor of mirt's model on which the speed, fast and slow pseudo-items load.
-LOADINGS = {"tree": (1, 2, 3), "2p3i": (1, 2, 2)}
+LOADINGS = {"tree": (1, 2, 3), "3p2i": (1, 2, 3), "2p3i": (1, 2, 2)}
 #: mirt's default number of points on each axis, and a coarser grid that it runs faster on.
 MIRT_POINTS = (21, 15)
 LARGE_RUN = """
@@ -33,8 +38,27 @@ def data_sets():
         missing = {"correct": [9], "rt": [10000]}
         trials = fs.read_trials(CHESS, correct="Y{item}", rt="RT{item}", missing=missing)
         yield "chess", fs.Responses.from_trials(trials, timeouts="wrong")
-    trials = fs.simulate("tree", persons=2000, items=30, seed=1)
-    yield "2,000 x 30", fs.Responses.from_trials(trials, deadline=20)
+    yield "2,000 x 30", simulated("tree", 30)
+
+
+def simulated(model, items):
+    trials = fs.simulate(model, persons=2000, items=items, seed=1)
+    return fs.Responses.from_trials(trials, deadline=20)
+
+
+def bank(persons, each, items):
+    """Trials of persons with one ability, who each meet a few of the items at random."""
+    rng = np.random.default_rng(1)
+    item = np.concatenate([rng.choice(items, each, replace=False) for _ in range(persons)])
+    person = np.arange(persons).repeat(each)
+    speed, ability = rng.multivariate_normal([0, 0], [[1, 0.3], [0.3, 1]], persons).T[:, person]
+    intensity, difficulty = rng.normal(0, 0.8, (2, items))[:, item]
+    slowness, chance = rng.logistic(size=(2, len(item)))
+    columns = {
+        "correct": (chance < ability - difficulty).astype(int),
+        "rt": 20 / (1 + np.exp((speed - intensity - slowness) / 2)),
+    }
+    return fs.read_trials(pd.DataFrame({"person": person, "item": item, **columns}))
 
 
 def ours(responses, models, estimator):
@@ -63,6 +87,9 @@ def with_mirt(responses, model, points):
         "START = " + ", ".join(f"({slope}, 1.0)" for slope in slopes),
         "FIXED = " + ", ".join(f"({slope})" for slope in slopes),
     ]
+    if model == "3p2i":
+        ties = [f"({count + item}, {2 * count + item}, d)" for item in range(1, count + 1)]
+        lines.append("CONSTRAIN = " + ", ".join(ties))
     options = {"spec": "\n".join(lines), "n_quadpts": points, "compute_standard_errors": False}
     return mirt.fit_mirt(pseudo_items, **options)
 
@@ -72,21 +99,60 @@ def loglik_of_mirt(responses, model, result):
     likelihood = Likelihood(fs.installed().model(model), responses, factored=False)
     likelihood.fineness = 1.3
     cholesky = np.linalg.cholesky(result.latent_covariance)
-    x = np.append(-result.model.parameters["intercepts"], cholesky[likelihood.form.free])
+    items = -result.model.parameters["intercepts"][: likelihood.size]
+    x = likelihood.pack(items, cholesky)
     return likelihood.evaluate(x, order=0).loglik
 
 
-def marginal_rows(name, responses):
-    for model in LOADINGS:
+def marginal_rows(name, responses, models, grids=MIRT_POINTS):
+    for model in models:
         task = f"marginal {model}, {name}"
         seconds, (loglik,) = timed(functools.partial(ours, responses, [model], "marginal"), 5)
         if not importlib.util.find_spec("mirt"):
             yield row(task, seconds)
             continue
-        for points in MIRT_POINTS:
+        for points in grids:
             peer_seconds, peer = timed(functools.partial(with_mirt, responses, model, points), 1)
             agree = bool(-0.005 < loglik - loglik_of_mirt(responses, model, peer) < 1)
             yield row(task, seconds, f"mirt, {points} points", peer_seconds, agree)
+
+
+def peer_rows():
+    for name, responses in data_sets():
+        yield from marginal_rows(name, responses, ("tree", "2p3i"))
+
+
+def boundary_rows():
+    """With one true ability, beside the same model where two abilities correlate 0.7."""
+    one_ability = simulated("cim", 20)
+    for model in ("tree", "3p2i"):
+        assert fs.fit(one_ability, model).status[0] == fs.Status.BOUNDARY
+        boundary, interior = (
+            timed(functools.partial(ours, responses, [model], "marginal"), 5)[0]
+            for responses in (one_ability, simulated(model, 20))
+        )
+        yield row(f"marginal {model}, one ability", boundary, "two abilities", interior)
+    yield from marginal_rows("one ability", one_ability, ("tree", "3p2i"), MIRT_POINTS[:1])
+
+
+def bank_rows():
+    """Whole comparisons. The first two have the same number of responses."""
+    few, many = bank(2000, 20, 40), bank(2000, 20, 400)
+    large = {
+        "5,000 x 20": (bank(5000, 20, 1000), None),
+        "190,000 x 5": (bank(190_000, 5, 1000), "cim"),
+    }
+    for estimator in ("marginal", "conditional"):
+        compare = functools.partial(fs.compare, estimator=estimator, deadline=20)
+        on_few, on_many = (timed(functools.partial(compare, data), 2)[0] for data in (few, many))
+        yield row(f"{estimator} compare, 2,000 x 20 of 400", on_many, "20 of 40", on_few)
+        for name, (trials, models) in large.items():
+            seconds = timed(functools.partial(compare, trials, models), 1)[0]
+            yield row(f"{estimator} compare, {name} of 1,000", seconds)
+
+
+def conditional_rows():
+    return [conditional_row(name, responses) for name, responses in data_sets()]
 
 
 def conditional_row(name, responses):
@@ -112,12 +178,18 @@ def scale_rows():
             yield row(f"{estimator} tree, {persons:,} x 100", float(seconds), megabytes=megabytes)
 
 
-def measure():
-    rows = []
-    for name, responses in data_sets():
-        rows += [*marginal_rows(name, responses), conditional_row(name, responses)]
-    return [*rows, *scale_rows()]
+PARTS = {
+    "peer": peer_rows,
+    "boundary": boundary_rows,
+    "conditional": conditional_rows,
+    "banks": bank_rows,
+    "scale": scale_rows,
+}
+
+
+def measure(parts=PARTS):
+    return [line for part in parts for line in PARTS[part]()]
 
 
 if __name__ == "__main__":
-    show(measure())
+    show(measure(sys.argv[1:] or PARTS))

@@ -12,6 +12,7 @@ lazy from scipy.sparse.csgraph import connected_components
 
 from fastslow.base.arrays import Floats, Ints
 from fastslow.base.errors import FastSlowError, check_between
+from fastslow.base.progress import working
 from fastslow.core.fits import Fit
 from fastslow.results.text import listing
 from fastslow_plugins.split_models.model import SpecModel
@@ -129,7 +130,8 @@ class WholeFit(Fit, ABC):
 
     def persons(self) -> pd.DataFrame:
         """A row for each parameter of each person, with its standard error."""
-        names, estimates, variances = self.person_estimates()
+        with working(f"Estimating persons ({self.model.name})"):
+            names, estimates, variances = self.person_estimates()
         person, name = np.indices(estimates.shape).reshape(2, -1)
         return pd.DataFrame(
             {

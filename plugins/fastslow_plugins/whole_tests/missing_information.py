@@ -65,25 +65,21 @@ def add_missing_information(
     done: list[tuple[ItemScores, Floats]] = []
     for own in scores:
         span = spans[own.factor]
-        moments = _moments(own, columns, posterior)
-        slopes = _inverse(posterior.covariance[:, span, span]) @ moments[:, 1:]
-        fitted = np.concatenate([moments[:, :1], slopes], axis=1)
-        moments *= block.counts[:, None, None]
         shape = (len(block), -1, block.width, len(own.parameters))
-        fitted, seen = fitted.reshape(shape), moments.reshape(shape)
-        for (j, p), (k, r) in itertools.product(enumerate(own.parameters), repeat=2):
-            products = np.einsum("nkm,nkm->nm", fitted[..., j], seen[..., k])
-            explained[p, r] += block.item_sums(products)
-
-        done.append((own, slopes.reshape(shape)))
+        moments = _moments(own, columns, posterior)
+        flat = _inverse(posterior.covariance[:, span, span]) @ moments[:, 1:]
+        slopes, means = flat.reshape(shape), moments[:, :1].reshape(shape)
+        done.append((own, slopes))
         for other, theirs in done:
-            carried = (covariance[:, spans[other.factor], span] @ slopes).reshape(shape)
+            carried = (covariance[:, spans[other.factor], span] @ flat).reshape(shape)
             pair = (other.parameters, own.parameters)
             block.add_products(total, pair, theirs, carried, 1 if other is own else 2)
+        # The last of those was the factor with itself.
+        squares = block.own_products(means * block.counts[:, None, None, None], means)
+        explained[np.ix_(*pair)] += squares + block.own_products(slopes, carried)
         if len(with_population):
-            carried = (covariance[:, population:, span] @ slopes).reshape(shape)
-            for k, (j, p) in itertools.product(range(carried.shape[1]), enumerate(own.parameters)):
-                with_population[k, p] += block.item_sums(carried[:, k, :, j])
+            shared = covariance[:, span, population:]
+            with_population[:, own.parameters] += block.item_sums(shared, slopes)
     return [explained, with_population, covariance[:, population:, population:].sum(axis=0)]
 
 

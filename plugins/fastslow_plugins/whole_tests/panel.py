@@ -68,12 +68,32 @@ class Panel:
         columns, starts = self.columns().ravel() % shape[1], np.arange(len(self) + 1) * self.width
         return sparse.csr_array(((self.kind >= 0).ravel() * 1.0, columns, starts), shape)
 
-    def item_sums(self, values: Floats) -> Floats:
-        """Totals by item of values that are given by row and place."""
+    def item_sums(self, left: Floats, right: Floats) -> Floats:
+        """Totals of products, by the last axis of `left`, parameter and item.
+
+        Both run over rows and terms to sum, and `right` then over places and parameters.
+        """
+        rows, terms, width, parameters = right.shape
         if self.item is None:
-            totals: Floats = values.sum(axis=0)
-            return totals
-        return np.bincount(self.item.ravel(), values.ravel(), self.items).astype(float)
+            sums = left.reshape(rows * terms, -1).T @ right.reshape(rows * terms, -1)
+            return sums.reshape(-1, width, parameters).mT
+        products = (left.mT @ right.reshape(rows, terms, -1)).reshape(rows, -1, width, parameters)
+        return self._by_item(products.transpose(1, 3, 0, 2))
+
+    def own_products(self, left: Floats, right: Floats) -> Floats:
+        """The totals of `add_products` within each item, by two parameters and item."""
+        pairs = itertools.product(np.moveaxis(left, 3, 0), np.moveaxis(right, 3, 0))
+        if self.item is None:
+            sums = np.array([np.einsum("nkm,nkm->m", *pair) for pair in pairs])
+        else:
+            sums = self._by_item(np.array([np.einsum("nkm,nkm->nm", *pair) for pair in pairs]))
+        return sums.reshape(left.shape[3], right.shape[3], -1)
+
+    def _by_item(self, values: Floats) -> Floats:
+        """Totals by item of values whose last axes are rows and places."""
+        item, flat = self.item_of_place().ravel(), values.reshape(-1, self.kind.size)
+        sums = np.array([np.bincount(item, own, self.items) for own in flat], float)
+        return sums.reshape(*values.shape[:-2], self.items)
 
     def add_products(
         self,

@@ -157,6 +157,17 @@ def sum_blocks(function: Callable[[slice], list[Floats]], rows: int, size: int) 
     return accumulate(lambda part, _: function(part), blocks(rows, size))[1:]
 
 
+def map_blocks[Part](function: Callable[[Part], Floats], parts: Sequence[Part]) -> list[Floats]:
+    """The function's value for each part, with each counted as progress."""
+    tick = ticker()
+
+    def counted(part: Part) -> Floats:
+        tick()
+        return function(part)
+
+    return parallel_map(counted, parts)
+
+
 def accumulate[Part](
     function: Callable[[Part, Floats], list[Floats]], parts: Sequence[Part], size: int = 0
 ) -> list[Floats]:
