@@ -22,6 +22,9 @@ TREES = ("cim", "2p3i", "3p2i", "tree")
 LOADINGS = {"tree": (1, 2, 3), "3p2i": (1, 2, 3), "2p3i": (1, 2, 2)}
 #: mirt's default number of points on each axis, and a coarser grid that it runs faster on.
 MIRT_POINTS = (21, 15)
+#: On the boundary mirt can run for minutes and then fail on a singular covariance. It is stopped
+#: early, so those ratios are lower bounds.
+BOUNDARY_ITERATIONS = 100
 LARGE_RUN = """
 import sys, time, fastslow as fs
 persons, estimator = int(sys.argv[1]), sys.argv[2]
@@ -68,7 +71,7 @@ def ours(responses, models, estimator):
     return np.array([fit.loglik[0] for fit in fits])
 
 
-def with_mirt(responses, model, points):
+def with_mirt(responses, model, points, **limits):
     """The same model as Rasch pseudo-items, without standard errors."""
     import mirt
 
@@ -91,7 +94,7 @@ def with_mirt(responses, model, points):
         ties = [f"({count + item}, {2 * count + item}, d)" for item in range(1, count + 1)]
         lines.append("CONSTRAIN = " + ", ".join(ties))
     options = {"spec": "\n".join(lines), "n_quadpts": points, "compute_standard_errors": False}
-    return mirt.fit_mirt(pseudo_items, **options)
+    return mirt.fit_mirt(pseudo_items, **options, **limits)
 
 
 def loglik_of_mirt(responses, model, result):
@@ -104,14 +107,14 @@ def loglik_of_mirt(responses, model, result):
     return likelihood.evaluate(x, order=0).loglik
 
 
-def marginal_rows(name, responses, models, grids=MIRT_POINTS):
+def marginal_rows(name, responses, models):
     for model in models:
         task = f"marginal {model}, {name}"
         seconds, (loglik,) = timed(functools.partial(ours, responses, [model], "marginal"), 5)
         if not importlib.util.find_spec("mirt"):
             yield row(task, seconds)
             continue
-        for points in grids:
+        for points in MIRT_POINTS:
             peer_seconds, peer = timed(functools.partial(with_mirt, responses, model, points), 1)
             agree = bool(-0.005 < loglik - loglik_of_mirt(responses, model, peer) < 1)
             yield row(task, seconds, f"mirt, {points} points", peer_seconds, agree)
@@ -132,7 +135,13 @@ def boundary_rows():
             for responses in (one_ability, simulated(model, 20))
         )
         yield row(f"marginal {model}, one ability", boundary, "two abilities", interior)
-    yield from marginal_rows("one ability", one_ability, ("tree", "3p2i"), MIRT_POINTS[:1])
+        if importlib.util.find_spec("mirt"):
+            run = functools.partial(with_mirt, one_ability, model, 21, max_iter=BOUNDARY_ITERATIONS)
+            peer_seconds, peer = timed(run, 1)
+            (loglik,) = ours(one_ability, [model], "marginal")
+            agree = bool(loglik - loglik_of_mirt(one_ability, model, peer) > -0.005)
+            name = f"mirt, first {BOUNDARY_ITERATIONS} iterations"
+            yield row(f"marginal {model}, one ability", boundary, name, peer_seconds, agree)
 
 
 def bank_rows():
