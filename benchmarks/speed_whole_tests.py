@@ -22,9 +22,9 @@ TREES = ("cim", "2p3i", "3p2i", "tree")
 LOADINGS = {"tree": (1, 2, 3), "3p2i": (1, 2, 3), "2p3i": (1, 2, 2)}
 #: mirt's default number of points on each axis, and a coarser grid that it runs faster on.
 MIRT_POINTS = (21, 15)
-#: On the boundary mirt can run for minutes and then fail on a singular covariance. It is stopped
+#: On the boundary mirt can run for over a minute, then fail on a singular covariance. It is stopped
 #: early, so those ratios are lower bounds.
-BOUNDARY_ITERATIONS = 100
+BOUNDARY_ITERATIONS = 15
 LARGE_RUN = """
 import sys, time, fastslow as fs
 persons, estimator = int(sys.argv[1]), sys.argv[2]
