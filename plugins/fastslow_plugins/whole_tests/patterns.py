@@ -1,13 +1,12 @@
 """Response patterns, and sums over them in blocks that fit the processor's cache."""
 
 import functools
-import itertools
 from collections.abc import Callable, Sequence
 
 import attrs
 import numpy as np
 
-from fastslow.base.arrays import Bools, Floats, Ints
+from fastslow.base.arrays import Floats, Ints
 from fastslow.base.errors import DataError
 from fastslow.base.parallel import parallel_map
 from fastslow.base.progress import ticker
@@ -110,18 +109,6 @@ class Patterns:
         met = np.concatenate(marks).transpose(1, 0, 2)
         return met.take(most(met.sum(axis=2)), axis=1).astype(float)
 
-    def chosen(self, taken: Sequence[int | None]) -> Bools:
-        """Whether each option of a choice was taken, by pattern, option and item."""
-        options = option_by_category(taken)
-        chosen = np.zeros((len(self.counts), options.max() + 1, self.items), dtype=bool)
-        blocks = self.blocks()
-        starts = itertools.accumulate(map(len, blocks), initial=0)
-        for block, start in zip(blocks, starts, strict=False):
-            own = options[block.kind]
-            row, place = np.nonzero(own >= 0)
-            chosen[start + row, own[row, place], block.item_of_place()[row, place]] = True
-        return chosen
-
 
 def option_by_category(taken: Sequence[int | None]) -> Ints:
     """The option that each category takes, and then a blank does. It is -1 for none."""
@@ -150,11 +137,6 @@ def check_size(responses: Responses, parameters_per_item: int) -> None:
 
 def blocks(rows: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, rows, size)]
-
-
-def sum_blocks(function: Callable[[slice], list[Floats]], rows: int, size: int) -> list[Floats]:
-    """The sums of the arrays that `function` returns for each block of rows."""
-    return accumulate(lambda part, _: function(part), blocks(rows, size))[1:]
 
 
 def map_blocks[Part](function: Callable[[Part], Floats], parts: Sequence[Part]) -> list[Floats]:

@@ -76,13 +76,6 @@ def product_over(applies: Floats, logs: Complex) -> Complex:
     return product
 
 
-def real_product(weights: Complex, values: Complex) -> Floats:
-    """The real part of weights @ values.T."""
-    pairs = np.ascontiguousarray(weights).view(float)
-    product: Floats = pairs @ np.ascontiguousarray(values.conj()).view(float).T
-    return product
-
-
 def spectrum(periods: Ints) -> tuple[Floats, Floats]:
     """Frequencies and their weights for odd periods. Of two conjugates, one counts double."""
     steps = np.indices(tuple(periods)).reshape(len(periods), -1) - periods[:, None] // 2
