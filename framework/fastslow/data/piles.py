@@ -43,7 +43,7 @@ def find_piles(
     A group's tally starts at its floor, and `totals` counts its responses below that too. Without
     accuracy (`scored`), only a tall pile at the very end is one.
     """
-    first = np.flatnonzero(tally.times > 0)
+    first = np.flatnonzero(tally.times > 3.5 * tick)
     first = first[(tally.times - stretch(tally.times, tick))[first] >= floors[tally.groups[first]]]
     group, time = tally.groups[first], tally.times[first]
     reach, step = stretch(time, tick), np.maximum(tick, time / BINS_PER_DOUBLING)

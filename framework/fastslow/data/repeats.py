@@ -66,7 +66,9 @@ def with_repeats_explained(trials: Trials, head_of: Callable[[int], Mapping[str,
             keep = f'where="{name}={answers}" (--where "{name}={answers}")'
             told = f"The column {name!r} tells them apart: give {keep} to keep one kind."
             others = head["correct"][kind != answers]
-            if len(others) >= 10 and others.nunique() == 1 and not answers.isdigit():
+            # To keep the first row would then keep a screen in place of an answer.
+            come_first = (kind[~cell.duplicated()] != answers).mean() > 0.05
+            if len(others) >= 10 and others.nunique() == 1 and come_first:
                 screens = "Rows repeat an item, and some seem to be screens without an answer."
                 doubts.setdefault("item", f"{screens} {told}")
             doubts.setdefault("repeats", told)

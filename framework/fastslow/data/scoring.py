@@ -75,7 +75,7 @@ class Scoring(Admission):
 
     def apply(self, trials: Trials, *, by_day: bool) -> Trials:
         """The trials that count, with a `category` column that indexes `CATEGORIES`."""
-        return self.apply_with_cuts(trials, by_day=by_day)[0]
+        return self.score(InMemory(trials), by_day=by_day).peek(lambda scored: scored)
 
     def apply_with_cuts(self, trials: Trials, *, by_day: bool) -> tuple[Trials, dict[str, Any]]:
         """Also the thresholds and limits that were used, as plain data for `score_like`.

@@ -40,7 +40,7 @@ def why_impossible(rt: Floats, is_trimmed: bool) -> str | None:
             'errors, give sign="correct" (--sign correct), and if they are one of two answers, '
             "--sign answer. If the times are logarithms, convert them back."
         )
-    fix = if_a_code("rt") if is_code else "To leave out all such times, give --trim 0 inf."
+    fix = if_a_code("rt") if is_code else "To leave out all such times, give --trim 0 1e9."
     return None if is_trimmed else f"{{value}} is not a response time. {fix}"
 
 
@@ -98,7 +98,8 @@ def _zero_is_a_code(tally: TimeTally) -> bool:
         chance = (right_ones + 2.5 * tally.right.sum() / tally.responses.sum()) / (ones + 5)
         if right <= zeros * chance / 3 and bdtr(right, zeros, chance) < 0.01:
             return True
-    return bool(zeros > 2 * ones + 3)
+    # In a quick task most times are 0, and each later tick is rarer.
+    return bool(zeros > 2 * ones + 3 and ones < tally.responses[2:].max())
 
 
 def _detached(tally: TimeTally) -> Ints:

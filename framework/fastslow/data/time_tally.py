@@ -19,12 +19,14 @@ _ROWS_AT_ONCE = 1 << 19
 
 def time_bins(rt: ArrayLike) -> Ints:
     """Bins about 0.02% wide. Their numbers rise nearly as the logarithm does."""
-    return np.clip(rt, 1e-30, 1e30).astype(np.float32).view(np.int32) >> _DROPPED_BITS
+    with np.errstate(over="ignore"):
+        bits = np.array(rt, dtype=np.float32).view(np.int32)
+    return np.maximum(bits, 0, out=bits) >> _DROPPED_BITS
 
 
 def bin_start(bins: Ints) -> Floats:
-    start = (bins.astype(np.int32) << _DROPPED_BITS).view(np.float32).astype(float)
-    return np.where(start > 1e-30, start, 0)
+    start = (bins.astype(np.int32) << _DROPPED_BITS).view(np.float32)
+    return np.minimum(start, 1e30).astype(float)
 
 
 @attrs.frozen(eq=False, slots=False)

@@ -10,6 +10,7 @@ from fastslow.base.arrays import Bools, Floats, Ints
 from fastslow.base.errors import DataError, listing
 from fastslow.data.partitions import Partitions
 from fastslow.data.piles import LATENESS, Pile, find_piles
+from fastslow.data.sessions import ROWS_AT_ONCE
 from fastslow.data.time_tally import BINS_PER_DOUBLING, TimeTally
 from fastslow.data.trials import Trials
 
@@ -99,11 +100,15 @@ def find_limits(parts: Partitions, by: str, pooled: TimeTally | None = None) -> 
 def _sizes_and_tops(by: str, trials: Trials) -> tuple[Ints, Floats, bool]:
     """For each label, its responses, and its slowest wrong and right one."""
     scored, count = "correct" in trials.frame, len(trials.labels(by))
-    cell = trials.codes(by).astype(np.intp) << 1
-    cell |= trials.frame["correct"].to_numpy().astype(bool) if scored else 1
-    tops = np.zeros(2 * count)
-    np.maximum.at(tops, cell, trials.rt)
-    return np.bincount(cell, minlength=2 * count).reshape(-1, 2).sum(1), tops.reshape(-1, 2), scored
+    rt, group = trials.rt, trials.codes(by)
+    correct = trials.frame["correct"].to_numpy() if scored else np.ones(len(rt), np.int8)
+    sizes, tops = np.zeros(2 * count, dtype=int), np.zeros(2 * count)
+    at_once = max(ROWS_AT_ONCE, count)  # Few enough to stay in the cache.
+    for rows in (slice(start, start + at_once) for start in range(0, len(rt), at_once)):
+        cell = group[rows].astype(np.intp) << 1 | correct[rows].astype(bool)
+        np.maximum.at(tops, cell, rt[rows])
+        sizes += np.bincount(cell, minlength=2 * count)
+    return sizes.reshape(-1, 2).sum(axis=1), tops.reshape(-1, 2), scored
 
 
 def _limit(pile: Pile, tally: TimeTally) -> float:

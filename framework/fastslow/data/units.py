@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fastslow.base.arrays import Ints
 from fastslow.base.errors import DataError, listing
 from fastslow.data.partitions import Partitions
 from fastslow.data.time_tally import BINS_PER_DOUBLING, TimeTally, time_bins
@@ -13,6 +15,8 @@ from fastslow.data.trials import Trials
 
 #: The column that holds each row's file, while a folder is being read.
 FILE = "{file}"
+#: Of a large log, so many rows show its files and items, if that leaves enough for each.
+_SAMPLE, _EACH = 200_000, 20
 _AS_IS = "If the times are right, give as_is=True (--as-is)."
 
 
@@ -35,32 +39,38 @@ def check_units(
 
 def _summaries(groupings: Sequence[str], codes: list[float], trials: Trials) -> list[pd.DataFrame]:
     """For each label: its responses and right ones, and the sum and range of their bins."""
-    rt = trials.rt
-    rows = (rt > 0) & ~np.isin(rt, codes) if codes or not rt.all() else slice(None)
-    bins = time_bins(rt[rows])
-    correct = trials.frame["correct"].to_numpy()[rows] if "correct" in trials.frame else None
     found = []
     for name in groupings:
-        group, count = trials.codes(name)[rows], len(trials.labels(name))
-        # Rows mostly come in runs of one person or file, and a run is summed in one step.
-        starts = np.flatnonzero(np.diff(group, prepend=-1))
-        in_runs = len(starts) < len(group) / 4
-        owner = (group[starts] if in_runs else group).astype(np.intp)
-        summary = {}
-        for column, how, values, first in (
-            ("size", np.add, np.broadcast_to(np.int64(1), len(bins)), 0),
-            ("sum", np.add, bins, 0),
-            ("right", np.add, np.ones(len(bins), np.int8) if correct is None else correct, 0),
-            ("low", np.minimum, bins, 1 << 30),
-            ("high", np.maximum, bins, 0),
-        ):
-            summary[column] = np.full(count, first, dtype=np.int64)
-            own = (
-                how.reduceat(values, starts, dtype=np.int64) if in_runs else values.astype(np.int64)
-            )
-            how.at(summary[column], owner, own)
-        found.append(pd.DataFrame(summary, trials.labels(name)))
+        rows: slice | Ints = slice(None)
+        if name != "person" and _EACH * len(trials.labels(name)) < _SAMPLE < len(trials):
+            step = len(trials) // _SAMPLE  # One row of each stretch, out of step with the items.
+            rows = np.arange(0, len(trials) - step, step)
+            rows += np.random.default_rng(0).integers(step, size=len(rows))
+        rt, group = trials.rt[rows], trials.codes(name)[rows]
+        right = trials.frame["correct"].to_numpy()[rows] if "correct" in trials.frame else rt > 0
+        if codes or not rt.all():
+            timed = (rt > 0) & ~np.isin(rt, codes)
+            rt, group, right = rt[timed], group[timed], right[timed]
+        found.append(_summary(group, time_bins(rt), right, trials.labels(name)))
     return found
+
+
+def _summary(group: Ints, bins: Ints, right: Any, labels: pd.Index) -> pd.DataFrame:
+    # Rows mostly come in runs of one person, and a run is summed in one step.
+    starts = np.flatnonzero(np.concatenate([[True], group[1:] != group[:-1]])[: len(group)])
+    owner = group[starts].astype(np.intp)
+    columns = {"size": np.bincount(owner, np.diff(starts, append=len(group)), len(labels))}
+    for column, how, values in (
+        ("sum", np.add, bins),
+        ("right", np.add, right),
+        ("low", np.minimum, bins),
+        ("high", np.maximum, bins),
+    ):
+        if len(starts) < len(group):
+            values = how.reduceat(values, starts, dtype=np.int64 if how is np.add else None)
+        columns[column] = np.full(len(labels), (1 << 30) * (column == "low"))
+        how.at(columns[column], owner, values.astype(np.int64))
+    return pd.DataFrame(columns, labels)
 
 
 def _check_one_unit(found: pd.DataFrame, noun: str, source: str) -> None:

@@ -61,7 +61,8 @@ class Cells:
     @functools.cached_property
     def counts(self) -> Ints:
         """How many cells hold each distinct text."""
-        return np.bincount(self.distinct[0], minlength=len(self.distinct[1]))
+        np.add.at(counts := np.zeros(len(self.distinct[1]), dtype=int), self.distinct[0], 1)
+        return counts
 
     def texts_among(self, words: Iterable[str]) -> Bools:
         """Which distinct texts are one of these words, in any case. 9 and 9.0 are one word."""

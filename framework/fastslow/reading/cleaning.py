@@ -69,7 +69,10 @@ class Cleaner:
             self.columns[name] = self._labels(self._left(self.layout.extra[name]), name)
             self._leave_out(self.columns[name].codes < 0, "missing")
         if factors:
-            self.columns["condition"] = crossing([self.columns[name] for name in factors])
+            crossed = crossing([self.columns[name] for name in factors])
+            if "condition" in factors:
+                self.columns["condition factor"] = self.columns["condition"]
+            self.columns["condition"] = crossed
         for name in (name for name in kept if name not in self.columns):
             self.columns[name] = self._kept(self._left(self.layout.extra[name]), name)
         order = [name for name in (*ROLES, *self.columns) if name in self.columns]

@@ -19,7 +19,7 @@ from fastslow.reading.table import Table
 DATA_SUFFIXES = [".csv", ".tsv", ".tab", ".txt", ".dat", ".gz", ".json", ".jsonl", ".ndjson"]
 DATA_SUFFIXES += [".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".sav", ".zsav", ".parquet", ".pq"]
 #: Reports, code and backups may quote the column names, but are never data.
-_NEVER_DATA = r"(?i).*(\.(r?md|html?|tex|ya?ml|py|ipynb|r|m|js|do|sps|iqx|log|bak|old|tmp)|~)"
+_NEVER_DATA = r"(?i).*(\.(r?md|html?|tex|ya?ml|py|ipynb|r|m|js|do|sps|iqx|bak|old|tmp)|~)"
 _HIDDEN = r"[.~]|_(_MACOSX|SUCCESS|temporary|(common_)?metadata)"
 #: Their folders keep the files of deleted and replaced rows.
 _VERSIONED = {"_delta_log": "Delta", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}

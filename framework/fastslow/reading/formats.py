@@ -26,7 +26,7 @@ def frame_table(frame: pd.DataFrame, source: str = "the data frame") -> Table:
 def json_table(text: str, source: str) -> Table:
     """Records as a list, one a line or under one key, or an object of columns."""
     try:
-        lines = [line for line in text.split("\n") if line.strip()]
+        lines = [line for line in re.split("[\r\n]", text) if line.strip()]
         one_a_line = len(lines) > 1 and re.fullmatch(r"\s*\{.*\}\s*", lines[0])
         data = json.loads("[" + ",\n".join(lines) + "]" if one_a_line else text)
     except (ValueError, RecursionError) as error:

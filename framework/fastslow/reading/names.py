@@ -135,8 +135,11 @@ class HeaderFinder:
         names = seen[position] if seen else []
         if best[0] or not _has_number(names):
             return position, names, True
-        like = [len(row) == len(names) and _has_number(row) for row in seen]
-        return like.index(True), range(1, len(names) + 1), False
+        first = [len(row) == len(names) and _has_number(row) for row in seen].index(True)
+        # R leaves the heading of its row names empty, so a row of data is fuller than the header.
+        if first and sum(map(bool, seen[first - 1])) >= max(len(names) - 1, 2):
+            return first - 1, seen[first - 1], True
+        return first, range(1, len(names) + 1), False
 
 
 def _has_number(row: Sequence[Any]) -> bool:

@@ -15,19 +15,22 @@ from fastslow.reading.cells import labelled
 from fastslow.reading.table import Table
 
 
+def index_ranges(schema: Any, rows: int) -> dict[str, range]:
+    """pandas stores an index of evenly spaced numbers, such as persons, in the metadata alone."""
+    found = [x for x in (schema.pandas_metadata or {}).get("index_columns", ()) if type(x) is dict]
+    ranges = {one["name"]: range(one["start"], one["stop"], one["step"]) for one in found}
+    return {name: numbers for name, numbers in ranges.items() if name and len(numbers) == rows}
+
+
 class ParquetTable(Table):
     def __init__(self, path: Path, root: Path) -> None:
         self.path, self.source = path.absolute(), str(path)
         with self.opened() as file:
-            self._stored, pandas = file.schema_arrow.names, file.schema_arrow.pandas_metadata or {}
-            self.rows = range(file.metadata.num_rows)
+            self._stored, self.rows = file.schema_arrow.names, range(file.metadata.num_rows)
+            self._ranges = index_ranges(file.schema_arrow, len(self.rows))
         #: The columns in a path such as root/day=3/part-0.parquet. Arrow would make 007 a number.
         pairs = [unquote(part).split("=", 1) for part in path.relative_to(root).parts[:-1]]
         self.keys = {x[0]: x[1].replace("__HIVE_DEFAULT_PARTITION__", "") for x in pairs if x[1:]}
-        # pandas stores an index of evenly spaced numbers, such as persons, in the metadata alone.
-        indexes = [one for one in pandas.get("index_columns", ()) if isinstance(one, dict)]
-        ranges = {one["name"]: range(one["start"], one["stop"], one["step"]) for one in indexes}
-        self._ranges = {name: x for name, x in ranges.items() if name and len(x) == len(self.rows)}
         self._all = list(dict.fromkeys([*self._stored, *self._ranges, *self.keys]))
         super().__init__(self.source, self._all)
 

@@ -18,7 +18,7 @@ from fastslow.reading.contents import START, content_of, format_of, is_read, rea
 from fastslow.reading.delimited import DelimitedTable
 from fastslow.reading.folder import DATA_SUFFIXES, FolderTable, candidate_files
 from fastslow.reading.names import HeaderFinder
-from fastslow.reading.parquet import ParquetTable
+from fastslow.reading.parquet import ParquetTable, index_ranges
 from fastslow.reading.table import Table
 from fastslow.reading.workbooks import workbook_table
 
@@ -44,7 +44,9 @@ class Opener:
         if isinstance(source, pd.DataFrame):
             return formats.frame_table(source)
         if isinstance(source, pa.Table | pa.RecordBatch):
-            return Table("the table", source.schema.names, source.column)
+            index = index_ranges(source.schema, len(source))
+            columns = [*source.columns, *map(pa.array, index.values())]
+            return Table("the table", [*source.schema.names, *index], columns.__getitem__)
         if path := as_path(source):
             return self._folder(path) if path.is_dir() else self._file(path, path.parent)
         if hasattr(source, "read"):
@@ -88,7 +90,11 @@ class Opener:
 
     def _folder(self, folder: Path) -> Table:
         files, others = candidate_files(folder)
-        tables = {path: self._file(path, folder) for path in files if self._may_be_data(path)}
+        # Where one file with some suffix holds data, the others are not passed over in silence.
+        likely = set(filter(self._may_be_data, files))
+        suffixes = {path.suffix for path in likely} - {"", ".gz"}
+        wanted = [path for path in files if path in likely or path.suffix in suffixes]
+        tables = {path: self._file(path, folder) for path in wanted}
         return FolderTable.of(folder, dict.fromkeys([*files, *others]) | tables, self.finder)
 
     def _may_be_data(self, path: Path) -> bool:

@@ -57,7 +57,7 @@ def assert_same(found, wanted):
 def test_a_partitioned_log_gives_the_survey_of_one_process(
     client, log_folder, monkeypatch, options
 ):
-    monkeypatch.setattr(logs, "ROWS_PER_PART", 1500)
+    monkeypatch.setattr(logs, "ROWS_PER_PART", 3000)
     monkeypatch.setattr(logs, "MERGED_AT_ONCE", 2)
     assert_same(
         fs.survey(log_folder, scheduler=client, **options), fs.survey(log_folder, **options)

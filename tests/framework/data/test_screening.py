@@ -81,6 +81,7 @@ def test_true_zeros_stay(test, rng):
     test.loc[:119, "rt"] = rng.integers(0, 3, 120)
     test.loc[:119, "acc"] = 1 * (rng.random(120) < 0.25)
     assert not left_out(test)
+    assert not left_out(test.assign(rt=np.floor(rng.exponential(0.8, 800))))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import gzip
 
 import pandas as pd
+import pyarrow.parquet
 import pytest
 
 import fastslow as fs
@@ -66,6 +67,9 @@ def test_what_reads_alone_reads_in_a_folder(write, tmp_path):
     pd.DataFrame({"cond": ["x"], "latency": [600]}).to_parquet(tmp_path / "b")
     pd.DataFrame({"cond": ["x"], "latency": [700]}).to_stata(tmp_path / "c.dta")
     assert fs.read_trials(tmp_path).rt.tolist() == [500, 600, 700]
+    write(b"cond\tlatency\n\xc3\xa9\t500\xa0\n", "d.iqdat")
+    with pytest.raises(fs.DataError, match=r"d.iqdat, line 2"):
+        fs.read_trials(tmp_path)
 
 
 def test_bids_runs_belong_to_their_person(write, tmp_path):
@@ -88,6 +92,7 @@ def test_persons_in_the_index_of_parquet_files(tmp_path):
         wide = pd.DataFrame({"Y1": [1, 0], "Y2": 1, "RT1": [2.5, 3], "RT2": 4})
         wide.set_axis(pd.RangeIndex(first, first + 2, name="id")).to_parquet(tmp_path / name)
     assert persons(tmp_path)[::2] == ["10", "11", "20", "21"]
+    assert persons(pyarrow.parquet.read_table(tmp_path / "b"))[::2] == ["20", "21"]
 
 
 def test_files_without_a_header_are_read_by_position(write, tmp_path):

@@ -258,3 +258,8 @@ def test_times_on_a_clock_are_seconds(tmp_path, read):
     assert fs.read_trials(tmp_path / "book.xlsx").rt.tolist() == seconds
     assert fs.read_trials(tmp_path / "data.sav").rt.tolist() == seconds
     assert read("id;rt\n1;00:01,250\n1;0:01:02.5\n").rt.tolist() == seconds
+
+
+def test_rs_header_is_found_although_no_name_is_known(read):
+    with pytest.raises(fs.DataError, match="Choose from: kind, tijd"):
+        read('"","kind","tijd"\n"1","a",2\n"2","b",3\n')
