@@ -37,7 +37,7 @@ def holds_clock(cells: Cells) -> bool:
 
 def _numeric_kind(cells: Cells, codes: Sequence[str] = ()) -> str | float | None:
     """What numbers of this size are: a date format, a count of days, or seconds a unit."""
-    numbers = sorted(set(as_numbers(cells.sample)) - set(as_numbers(codes))) or [0]
+    numbers = sorted(set(as_numbers(cells.sample)) - {0, *as_numbers(codes)}) or [0]
     early, typical, late = np.quantile(numbers, [0.1, 0.5, 0.9], method="nearest")
     # The Item Response Warehouse allows seconds since the first response. Dates vary less.
     if key(cells.name) == "date" and early < 0.7 * late and 400 < late < 3e8:

@@ -97,7 +97,8 @@ class DelimitedTable(Table):
     def _read_regular(self, positions: Sequence[int]) -> list[Any] | None:
         """A file in which each line is one full row needs no preparing."""
         content, start, quoted = self._content, self._start, b'"' in self._content
-        if self.separator == " " or (quoted and f'{self.separator} "'.encode() in content):
+        padded = (f'{mark} "'.encode() in content for mark in (self.separator, "\n"))
+        if self.separator == " " or (quoted and any(padded)):
             return None
         end = len(content) - len(content[-100:]) + len(content[-100:].rstrip(b"\r\n"))
         try:

@@ -137,7 +137,7 @@ class HeaderFinder:
             return position, names, True
         first = [len(row) == len(names) and _has_number(row) for row in seen].index(True)
         # R leaves the heading of its row names empty, so a row of data is fuller than the header.
-        if first and sum(map(bool, seen[first - 1])) >= max(len(names) - 1, 2):
+        if first and len(seen[first - 1]) == len(names) and all(seen[first - 1][1:]):
             return first - 1, seen[first - 1], True
         return first, range(1, len(names) + 1), False
 

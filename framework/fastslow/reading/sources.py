@@ -82,6 +82,7 @@ class Opener:
         if kind in ("SPSS", "Stata"):
             return formats.package_table(content, source, kind)
         if kind != "text":
+            kind += " in a stream" * is_read(kind)
             raise DataError(f"{source} is {kind}, which is not read. Export the data as CSV.")
         content = to_utf8(content, source, self.encoding)
         if _is_json(content, source):

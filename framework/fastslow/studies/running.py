@@ -39,7 +39,7 @@ def run_study(path: PathLike, *, registry: Registry | None = None) -> Result:
     reading = Options(shared.take(options_of(ReadOptions)))
     if study.data:  # Read once, for the analysis and all the tests.
         with pointing_at(study.source, "data"):
-            data = load_data(study.data, reading, registry)
+            data = load_data(study.data, Options(study.shared), registry)
         study = attrs.evolve(study, shared=shared.rest())
     with pointing_at(study.source):
         if study.analysis:

@@ -1,6 +1,7 @@
 """Fits and tests models on every pair of a test."""
 
 import os
+from collections.abc import Mapping
 from functools import partial
 from typing import Any, Literal, Unpack
 
@@ -120,7 +121,8 @@ def survey(
                     usual = Pairs().usual(default_models(Pairs(), registry), loaded, again)
                     refit = fitting if named else attrs.evolve(fitting, models=usual)
                     part = analyse(PairTables.from_parts(source, again), refit)[1]
-                splits.append(part.assign(split=str(other.rule))[["split", *SWEEP_COLUMNS]])
+                name = "by item" if isinstance(other.rule, Mapping) else str(other.rule)
+                splits.append(part.assign(split=name)[["split", *SWEEP_COLUMNS]])
 
     settings = {"p": p, "alpha": alpha, "rule": rule, "fdr": fdr, "seed": seed}
     record = given.record | fitting.record(tables) | settings

@@ -30,6 +30,7 @@ SAVED_AS = {
     "thousands": lambda text: text.replace("1250.5", '"1,250.5"').replace("2300.25", "2 300.25"),
     "spaces": lambda text: text.replace(",", "   "),
     "padded": lambda text: text.replace(",", " , ").replace(" 15-3 ", ' "15-3"'),
+    "indented quotes": lambda text: text.replace("\n007", '\n "007"'),
     "title": lambda text: 'Item data, "final\n# rt in ms\n\n' + text,
     "columns in a comment": lambda text: "# columns: id,item,resp,rt\n" + text,
     "blank rows": lambda text: text.replace("\nZ", "\n\n,,,\nZ") + ",,,\n",

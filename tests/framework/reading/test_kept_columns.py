@@ -44,3 +44,10 @@ def test_a_deadline_and_a_threshold_from_columns():
     assert by_name.ledger.left_out["timed out"] == (frame["rt"] >= frame["limit"]).sum()
     with pytest.raises(fs.DataError, match="one deadline above 0 for each item"):
         fs.compare(frame.assign(limit=range(1, 401)), deadline="limit")
+
+
+def test_a_study_keeps_the_column_of_its_deadline(write, command):
+    frame = fs.simulate("cim", persons=200, items=2, seed=1).to_frame()
+    write(frame.assign(limit=15).to_csv())
+    done = command("run", write("data: data.csv\ndeadline: limit\n", "study.yaml"))
+    assert f"{(frame['rt'] >= 15).sum()} timed out" in " ".join(done.output.split())
