@@ -10,6 +10,9 @@ from fastslow_plugins.whole_tests.sufficiency import Scheme, Score
 from fastslow_plugins.whole_tests.sum_distribution import Columns
 from fastslow_plugins.whole_tests.sum_likelihood import GivenSum
 
+#: The log weight of what cannot happen. It is finite, so that differences are defined.
+IMPOSSIBLE = -1e30
+
 
 def weighted_estimates(given: GivenSum, items: Floats) -> Floats:
     """Warm's estimates and their variances, by pattern and measure. NaN without responses."""
@@ -119,12 +122,15 @@ def _draw_options(
     persons, items, _ = points.shape
     person, totals = np.arange(persons)[:, None], np.arange(targets.max() + 1)
     # The log weight of all ways to reach each total with the first items. The last entry is none.
-    ways = np.full((items + 1, persons, len(totals) + 1), -np.inf)
+    ways = np.full((items + 1, persons, len(totals) + 1), IMPOSSIBLE)
     ways[0, :, 0] = 0
     for item in range(items):
-        before = np.maximum(totals - points[:, item, :, None], -1)
-        reached = ways[item][person[:, :, None], before] + log_weights[:, item, :, None]
-        ways[item + 1, :, :-1] = np.logaddexp.reduce(reached, axis=1)
+        before = np.maximum(totals - points[:, item].T[:, :, None], -1)
+        # Place -1 of a row is the last entry of the row before, which is as impossible.
+        reached = ways[item].take(before + person * (len(totals) + 1))
+        reached += log_weights[:, item].T[:, :, None]
+        peak = reached.max(axis=0)
+        ways[item + 1, :, :-1] = peak + np.log(np.exp(np.maximum(reached - peak, -50)).sum(axis=0))
     options, left = np.zeros((persons, items), dtype=int), targets.copy()
     for item in reversed(range(items)):
         chances = ways[item][person, np.maximum(left[:, None] - points[:, item], -1)]
