@@ -11,7 +11,7 @@ from fastslow.analyses.models import ModelLike, ModelsLike, find_models
 from fastslow.analyses.options import DataOptions, Options, settings_of
 from fastslow.base.errors import FastSlowError, check_between, check_count
 from fastslow.base.options import Level, Seed
-from fastslow.base.parallel import working
+from fastslow.base.progress import working
 from fastslow.core.components import Estimator, Test
 from fastslow.core.fits import Fit, rank_fits
 from fastslow.core.kinds import DataKind

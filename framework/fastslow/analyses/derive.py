@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from fastslow.analyses.models import ModelLike, compilers, find_model
 from fastslow.base.errors import FastSlowError, check_choice
-from fastslow.base.parallel import working
+from fastslow.base.progress import working
 from fastslow.core.registry import Registry, installed
 
 

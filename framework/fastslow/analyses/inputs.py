@@ -8,7 +8,7 @@ import attrs
 from fastslow.analyses.options import Options, as_plain
 from fastslow.base.errors import FastSlowError
 from fastslow.base.options import options_of, takes_anything
-from fastslow.base.parallel import working
+from fastslow.base.progress import working
 from fastslow.core.kinds import DataKind
 from fastslow.core.model import Model
 from fastslow.core.registry import Registry

@@ -9,7 +9,7 @@ from fastslow.analyses.inputs import DataLike, choose_kind, kinds_for, load_data
 from fastslow.analyses.models import ModelsLike, find_models
 from fastslow.analyses.options import DataOptions, Options, settings_of
 from fastslow.base.errors import FastSlowError
-from fastslow.base.parallel import working
+from fastslow.base.progress import working
 from fastslow.core.components import Estimator, Test
 from fastslow.core.registry import Registry, installed
 from fastslow.results.result import Evidence

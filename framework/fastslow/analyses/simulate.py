@@ -12,7 +12,7 @@ from fastslow.analyses.models import ModelLike, find_model
 from fastslow.analyses.options import DesignOptions, Options
 from fastslow.base.errors import FastSlowError, check_choice, check_count, check_options
 from fastslow.base.options import Seed, options_of
-from fastslow.base.parallel import working
+from fastslow.base.progress import working
 from fastslow.core.fits import Fit
 from fastslow.core.kinds import DataKind
 from fastslow.core.model import Model

@@ -3,7 +3,6 @@
 import contextvars
 import functools
 import os
-import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +17,7 @@ type Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 #: Where labelled work goes while a cluster is in use.
 cluster_map: contextvars.ContextVar[Mapper | None] = contextvars.ContextVar("map", default=None)
 _inside_task = contextvars.ContextVar("inside_task", default=False)
-_limiting_blas, _showing_work = threading.Lock(), threading.Lock()
+_limiting_blas = threading.Lock()
 CORES = os.process_cpu_count() or 1
 
 
@@ -51,30 +50,6 @@ def with_progress[Value](values: Iterable[Value], total: int, label: str) -> lis
     """Collect values, with a bar on standard error once that has taken a second."""
 
     return list(tqdm(values, label, total, delay=1, leave=False, unit="batch"))
-
-
-@contextmanager
-def working(label: str) -> Iterator[None]:
-    """In a terminal, a running clock for work that has no steps to count."""
-    if not (sys.stderr and sys.stderr.isatty() and _showing_work.acquire(blocking=False)):
-        yield
-        return
-    done = threading.Event()
-
-    def tick() -> None:
-        if not done.wait(1):
-            with tqdm(desc=label, bar_format="{desc}: {elapsed}", leave=False) as clock:
-                clock.start_t -= 1
-                while not done.wait(0.5):
-                    clock.refresh()
-
-    (ticker := threading.Thread(target=tick, daemon=True)).start()
-    try:
-        yield
-    finally:
-        done.set()
-        ticker.join()
-        _showing_work.release()
 
 
 def _run_task[Task, Value](function: Callable[[Task], Value], task: Task) -> Value:

@@ -1,37 +1,42 @@
 """A sign of life for work whose length is not known beforehand, such as a fit."""
 
-import contextlib
-import contextvars
+import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 lazy from tqdm import tqdm
 
 #: Seconds of work before anything shows.
 DELAY = 1.0
-_tick: contextvars.ContextVar[Callable[[], object] | None] = contextvars.ContextVar(
-    "tick", default=None
-)
+#: What is being done, the outermost work first.
+_labels: list[str] = []
 
 
-@contextlib.contextmanager
+@contextmanager
 def working(label: str) -> Iterator[None]:
-    """Show the label and a count of ticks in a terminal, once the work has taken a second.
-
-    Work inside other work, or on another thread, leaves the line to whatever started it.
-    """
-    if _tick.get() or threading.current_thread() is not threading.main_thread():
+    """In a terminal, show the innermost work and a clock, once the outermost has taken a second."""
+    on_screen = sys.stderr and sys.stderr.isatty()
+    if not on_screen or threading.current_thread() is not threading.main_thread():
         yield
         return
-    layout = "{desc}: {n_fmt} batches [{elapsed}]"
-    with tqdm(desc=label, delay=DELAY, leave=False, disable=None, bar_format=layout) as line:
-        token = _tick.set(line.update)
-        try:
-            yield
-        finally:
-            _tick.reset(token)
+    done = threading.Event()
+    clock = None if _labels else threading.Thread(target=_show, args=[done], daemon=True)
+    _labels.append(label)
+    try:
+        if clock:
+            clock.start()
+        yield
+    finally:
+        done.set()
+        if clock:
+            clock.join()
+        _labels.pop()
 
 
-def ticker() -> Callable[[], object]:
-    """What to call, from any thread, after each batch of the current work."""
-    return _tick.get() or (lambda: None)
+def _show(done: threading.Event) -> None:
+    if not done.wait(DELAY):
+        with tqdm(desc=_labels[-1], bar_format="{desc}: {elapsed}", leave=False) as line:
+            line.start_t -= DELAY
+            while not done.wait(DELAY / 4):
+                line.set_description_str(_labels[-1])

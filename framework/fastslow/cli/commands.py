@@ -10,7 +10,7 @@ import click
 from fastslow.analyses.options import option_types, options_of_kinds
 from fastslow.base.inputs import forget_inputs, note_read
 from fastslow.base.options import REQUIRED, Option, forms_of, options_of
-from fastslow.base.parallel import working
+from fastslow.base.progress import working
 from fastslow.cli.flags import flag_for, settings_of, value_of
 from fastslow.cli.outputs import Outputs, output_flags
 from fastslow.core.components import Analysis

@@ -9,7 +9,7 @@ from fastslow.analyses.models import find_model
 from fastslow.analyses.options import Options, PluginOptions
 from fastslow.base.errors import PluginError, suggest
 from fastslow.base.files import PathLike
-from fastslow.base.parallel import working
+from fastslow.base.progress import working
 from fastslow.conformance.kit import run_checks
 from fastslow.conformance.outcome import attempt
 from fastslow.core.model import Component

@@ -85,6 +85,7 @@ def rank_fits(fits: Sequence[Fit]) -> pd.DataFrame:
     table = pd.concat([fit.to_frame() for fit in fits], ignore_index=True)
     table["status"] = table["status"].astype(str)
     table["delta_aic"] = distances_from_best(fits, "aic")[0]
-    comparable = table["delta_aic"].groupby(np.array([fit.likelihood for fit in fits]))
+    # Two forms of one model differ by no more than the optimiser's tolerance.
+    comparable = table["delta_aic"].round(3).groupby(np.array([fit.likelihood for fit in fits]))
     table["rank"] = comparable.rank(method="min").astype("Int64")
     return table

@@ -9,7 +9,7 @@ import pandas as pd
 from fastslow.base.errors import FastSlowError, suggest
 from fastslow.base.files import PathLike, check_writable, replacing, write_text
 from fastslow.base.inputs import note_read
-from fastslow.base.parallel import working
+from fastslow.base.progress import working
 from fastslow.results.export import table_text
 from fastslow.results.record import Record
 from fastslow.results.storage import to_json

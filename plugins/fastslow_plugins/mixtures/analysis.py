@@ -10,7 +10,7 @@ from fastslow.analyses.inputs import DataLike, load_data
 from fastslow.analyses.options import Options, as_plain
 from fastslow.base.errors import DataError
 from fastslow.base.options import Label, Level, Positive, Seed, Several, options_of
-from fastslow.base.parallel import working
+from fastslow.base.progress import working
 from fastslow.core.registry import Registry, installed
 from fastslow.data.batch import Data
 from fastslow.data.labels import label_list

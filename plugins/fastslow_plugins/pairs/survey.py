@@ -15,7 +15,8 @@ from fastslow.analyses.models import ModelsLike, default_models, find_models
 from fastslow.analyses.options import Options, PluginOptions, as_plain
 from fastslow.base.errors import FastSlowError, check_between, check_choice, check_count
 from fastslow.base.options import Level, Seed, Several
-from fastslow.base.parallel import parallel_map, working
+from fastslow.base.parallel import parallel_map
+from fastslow.base.progress import working
 from fastslow.cluster.session import Scheduler, using
 from fastslow.core.components import Estimator, Test
 from fastslow.core.registry import Registry, installed

@@ -10,7 +10,7 @@ lazy from matplotlib.figure import Figure
 
 from fastslow.base.errors import check_choice, check_count
 from fastslow.base.files import PathLike
-from fastslow.base.parallel import working
+from fastslow.base.progress import working
 from fastslow.results.references import COOMANS, VAN_MAANEN
 from fastslow.results.result import Drawer, Result
 from fastslow.results.text import listing

@@ -3,8 +3,9 @@
 import numpy as np
 
 from fastslow.base.arrays import Bools, Floats, Ints
+from fastslow.base.parallel import parallel_map
 from fastslow_plugins.whole_tests.panel import Panel, with_blanks
-from fastslow_plugins.whole_tests.patterns import Patterns, blocks, map_blocks
+from fastslow_plugins.whole_tests.patterns import Patterns, blocks
 from fastslow_plugins.whole_tests.responses import Responses
 from fastslow_plugins.whole_tests.sufficiency import Scheme, Score
 from fastslow_plugins.whole_tests.sum_distribution import Columns
@@ -58,7 +59,7 @@ def weighted_estimates(given: GivenSum, items: Floats) -> Floats:
         for panel, sums in given.panels
         for rows in blocks(len(panel), max(16, 50_000 // (panel.width * scores[0].size)))
     ]
-    table = np.concatenate(map_blocks(solve, parts), axis=1)
+    table = np.concatenate(parallel_map(solve, parts), axis=1)
     units = np.array([unit for _, unit in given.score.measures])
     scaled: Floats = table[:, given.rows] / np.array([units, units**2])[:, None]
     return scaled

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastslow.base.arrays import Floats, Ints
+from fastslow.base.parallel import parallel_map
 from fastslow_plugins.split_models.model import SpecModel
 from fastslow_plugins.whole_tests.choice_functions import Table
 from fastslow_plugins.whole_tests.factored_integral import Lattice
@@ -14,7 +15,7 @@ from fastslow_plugins.whole_tests.grid_integral import LARGEST_GRID, Grid
 from fastslow_plugins.whole_tests.identification import identify
 from fastslow_plugins.whole_tests.missing_information import ItemScores, add_missing_information
 from fastslow_plugins.whole_tests.panel import Panel
-from fastslow_plugins.whole_tests.patterns import Patterns, accumulate, map_blocks
+from fastslow_plugins.whole_tests.patterns import Patterns, accumulate
 from fastslow_plugins.whole_tests.responses import Responses
 
 #: The numbers that a block of persons may hold in one array.
@@ -199,7 +200,7 @@ class Likelihood:
             logliks = np.split(block.indicator() @ log_p, ends, axis=1)
             return grid.moments(grid.integrate(logliks, block.counts, grid.order_of_moments))
 
-        parts = map_blocks(block_moments, self._blocks(grid))
+        parts = parallel_map(block_moments, self._blocks(grid))
         means, variances = np.concatenate(parts, axis=1)[:, self.patterns.rows]
         return means, np.maximum(variances, 0)
 

@@ -9,7 +9,6 @@ import numpy as np
 from fastslow.base.arrays import Floats, Ints
 from fastslow.base.errors import DataError
 from fastslow.base.parallel import parallel_map
-from fastslow.base.progress import ticker
 from fastslow.data.categories import CATEGORIES
 from fastslow_plugins.whole_tests.panel import Panel
 from fastslow_plugins.whole_tests.responses import Responses
@@ -139,29 +138,16 @@ def blocks(rows: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, rows, size)]
 
 
-def map_blocks[Part](function: Callable[[Part], Floats], parts: Sequence[Part]) -> list[Floats]:
-    """The function's value for each part, with each counted as progress."""
-    tick = ticker()
-
-    def counted(part: Part) -> Floats:
-        tick()
-        return function(part)
-
-    return parallel_map(counted, parts)
-
-
 def accumulate[Part](
     function: Callable[[Part, Floats], list[Floats]], parts: Sequence[Part], size: int = 0
 ) -> list[Floats]:
     """A square matrix that `function` adds to for each part, then the sums of what it returns."""
-    tick = ticker()
 
     def add_up(own: Sequence[Part]) -> list[Floats]:
         square, totals = np.zeros((size, size)), None
         for part in own:
             sums = function(part, square)
             totals = sums if totals is None else list(map(np.add, totals, sums, strict=True))
-            tick()
         return [square, *(totals or [])]
 
     # A few blocks are done before threads would have started, or large matrices been added up.
