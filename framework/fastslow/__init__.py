@@ -62,6 +62,7 @@ lazy from fastslow_plugins.split_models.scenarios import (
     LogScenario,
     WholeTestScenario,
 )
+lazy from fastslow_plugins.time_models.verdict import verdict
 lazy from fastslow_plugins.whole_tests.responses import Responses
 
 __all__ = [
@@ -144,5 +145,6 @@ __all__ = [
     "simulate",
     "survey",
     "testing",
+    "verdict",
     "wholetests",
 ]

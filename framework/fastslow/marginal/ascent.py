@@ -38,6 +38,8 @@ class Ascent:
         #: What the next step is expected to gain.
         self.promise = np.inf
         self._rounding = float(np.finfo(likelihood.model.precision).eps) * 5 * len(likelihood.data)
+        #: Whether no step could be found that gains.
+        self.stuck = False
         self.steps = self._round = self._left = 0
         self._updates: list[tuple[Floats, Floats]] = []
 
@@ -56,6 +58,11 @@ class Ascent:
         rest = layout.size - layout.of_items.stop
         return float(rest + effective_parameters(self._curvature.blocks, self.prior))
 
+    @property
+    def merit(self) -> float:
+        """The log-likelihood to expect of new persons: minus half the AIC."""
+        return self.at.loglik - self.parameters
+
     def skip_first_rounds(self) -> Ascent:
         """For a start that is already close."""
         self._round = 2
@@ -63,7 +70,7 @@ class Ascent:
 
     def climb(self, tolerance: float, steps: int) -> Ascent:
         """Go on until a step promises less than `tolerance`, or for this many steps."""
-        for _ in range(steps):
+        for _ in range(0 if self.stuck else steps):
             if fresh := not self._left:
                 self._refresh()
             step = self._direction()
@@ -73,8 +80,9 @@ class Ascent:
             reached = self._search(step, max(tolerance / 4, self.promise / 50, self._rounding))
             self.steps += 1
             if reached is None:
-                if fresh:
-                    self.promise = 0
+                # So close to the top, the grid's own error decides whether a step gains.
+                if fresh or self.promise < 5 * tolerance:
+                    self.stuck = True
                     break
                 self._left = 0
                 continue
@@ -136,7 +144,7 @@ class Ascent:
         clipped = np.clip(step, -longest, longest)
         keeps_course = clipped @ self._here.gradient > 0
         step = clipped if keeps_course else step / np.max(np.abs(step) / longest)
-        for shrink in (1, 3, 10, 50):
+        for shrink in (1, 4, 30):
             moved = np.clip(x + step / shrink, problem.least, problem.most)
             reached = self._height(self.likelihood.evaluate(moved))
             if reached.value > self._here.value - noise and np.isfinite(reached.gradient).all():

@@ -23,6 +23,7 @@ class Curvature:
         for chunk, scores in zip(likelihood.chunks, at.scores, strict=True):
             by_person = np.zeros((size, len(chunk.persons)))
             for block, rows in zip(chunk.blocks, scores.item, strict=True):
+                rows = rows.astype(float)
                 by_person += block.total(rows)
                 for k, m in zip(*np.tril_indices(size), strict=True):
                     self.blocks[:, k, m] += np.bincount(block.item, rows[k] * rows[m], layout.items)

@@ -41,7 +41,8 @@ def log_density(spec: Spec, record: Record = EXACT, given: tuple[str, int] | Non
     if not record.points:
         return _log_survival(spec, path)
     if record.truncated:
-        in_time = symbolic("log_one_minus_exp")(_log_survival(spec, {}))
+        late = _log_survival(spec, {})
+        in_time = 0 if late.is_number else symbolic("log_one_minus_exp")(late)
         return log_density(spec, Record(record.points), given) - in_time
     if record.points > 1:
         exact = log_density(spec, EXACT, given)

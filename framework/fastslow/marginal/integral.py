@@ -150,8 +150,8 @@ def settled(
     """The integral on grids that have followed the posteriors, and the grids to use next."""
     for _ in range(passes):
         integral = Integral(model, chunk, values, grids)
-        grids, off = grids.following(model.rule, integral.log_posterior)
-        # The error of the quadrature grows much faster than the distance.
-        if np.mean(np.minimum(off, 3) ** 4) < slack**4:
+        grids, off = grids.following(model.rule, integral.log_posterior, integral.weights)
+        # The error grows much faster than the distance, but a few restless grids do no harm.
+        if np.mean(np.minimum(off, 3 * slack) ** 4) < slack**4:
             break
     return integral, grids

@@ -13,7 +13,7 @@ from fastslow.marginal.observations import Chunk, Observations
 
 #: Responses times nodes in a chunk. Fewer are slowed by Python, and more by the cache.
 CELLS = 150_000
-MOST_PASSES = 10
+MOST_PASSES = 12
 
 
 @attrs.frozen(eq=False)
@@ -56,12 +56,11 @@ class Likelihood:
     def integrals(self, values: Values, following: Grids | None = None) -> Iterator[Integral]:
         """Each chunk's integral. The grids that would suit it best are put in `following`."""
         for chunk in self.chunks:
-            own = Grids(self.grids.centre[chunk.persons], self.grids.spread[chunk.persons])
+            own = self.grids.of(chunk.persons)
             with np.errstate(all="ignore"):
                 integral, own = settled(self.model, chunk, values, own, MOST_PASSES, self.slack)
             if following:
-                following.centre[chunk.persons] = own.centre
-                following.spread[chunk.persons] = own.spread
+                following.put(chunk.persons, own)
             yield integral
 
     def evaluate(self, x: Floats, gradient: bool = True) -> Point:

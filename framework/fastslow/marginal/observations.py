@@ -9,7 +9,7 @@ import numpy as np
 from fastslow.base.arrays import Bools, Floats, Ints
 
 #: A rounded time is averaged over this many points of its tick, once the tick is this share of it.
-POINTS = ((0.12, 3), (0.45, 6))
+POINTS = ((0.2, 3), (0.8, 6))
 
 
 @attrs.frozen
@@ -38,6 +38,8 @@ class Block:
     columns: Mapping[str, Floats]
     _present: Ints
     _starts: Ints
+    #: The number of rows of every person, or 0 if they differ.
+    _each: int
 
     def spread(self, by_person: Floats) -> Floats:
         """From persons to rows, on the last axis."""
@@ -45,7 +47,11 @@ class Block:
 
     def total(self, by_row: Floats) -> Floats:
         """From rows to persons, on the last axis."""
-        sums: Floats = np.add.reduceat(by_row, self._starts, axis=-1)
+        sums: Floats
+        if self._each:  # Five times as fast, where it is possible.
+            sums = by_row.reshape(-1, self._each) @ np.ones(self._each, by_row.dtype)
+            return sums.reshape(*by_row.shape[:-1], -1)
+        sums = np.add.reduceat(by_row, self._starts, axis=-1)
         if len(self._present) == len(self.counts):
             return sums
         padded = np.zeros((*sums.shape[:-1], len(self.counts)), sums.dtype)
@@ -81,8 +87,9 @@ class Observations:
     late: Bools = attrs.Factory(lambda self: np.zeros(len(self.item), bool), takes_self=True)
     #: The responses that would be missing from the data if they had been late.
     truncated: Bools = attrs.Factory(lambda self: np.zeros(len(self.item), bool), takes_self=True)
-    #: The step of the clock. Times are taken to be rounded to the nearest step.
+    #: The step of the clock, and the share of a step that it rounds up: 0, 0.5 or 1.
     tick: float = 0.0
+    rounds_up: float = 0.5
 
     def __len__(self) -> int:
         return len(self.item)
@@ -112,8 +119,12 @@ class Observations:
 
     def interval(self, rows: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
         """The earliest and the latest moment that each recorded time can stand for."""
-        time = self.columns["time"][rows]
-        return np.maximum(time - self.tick / 2, 0), time + self.tick / 2
+        earliest = self.columns["time"][rows] - self.rounds_up * self.tick
+        return np.maximum(earliest, 0), earliest + self.tick
+
+    def middle(self, rows: Ints | slice = slice(None)) -> Floats:
+        """The best guess at each true time."""
+        return np.mean(self.interval(rows), axis=0) if self.tick else self.columns["time"][rows]
 
     @functools.cached_property
     def _chunks(self) -> dict[tuple[int, type], list[Chunk]]:
@@ -137,7 +148,7 @@ class Observations:
         edges = np.flatnonzero(np.diff(piece) | np.diff(self.group[persons])) + 1
         points = np.ones(len(self), int)
         for share, number in POINTS if self.tick else ():
-            points[self.tick > share * self.columns["time"]] = number
+            points[self.tick > share * self.middle()] = number
         code = np.where(self.late, 0, 2 * points + self.truncated)
 
         chunks = []
@@ -155,11 +166,14 @@ class Observations:
 
     def _block(self, record: Record, rows: Ints, person: Ints, size: int, precision: type) -> Block:
         columns = {name: column[rows] for name, column in self.columns.items()}
-        if record.points > 1:
+        if self.tick and record.points == 1:
+            columns["time"] = self.middle(rows)
+        elif record.points > 1:
             earliest, latest = self.interval(rows)
             columns |= {"_earliest": earliest, "_width": latest - earliest}
         counts = np.bincount(person, minlength=size)
         present = np.flatnonzero(counts)
         columns = {name: column.astype(precision, copy=False) for name, column in columns.items()}
         starts = (np.cumsum(counts) - counts)[present]
-        return Block(record, rows, self.item[rows], person, counts, columns, present, starts)
+        each = int(counts[0]) if (counts == counts[0]).all() else 0
+        return Block(record, rows, self.item[rows], person, counts, columns, present, starts, each)

@@ -31,9 +31,9 @@ def integrals(
     """Each chunk's posterior, on grids that have settled whoever else is in the data."""
     layout = Layout(spec, data.items, len(values.population))
     grids = Grids.prior(data.persons, len(sizes))
-    for _ in Likelihood(layout, data, (3,) * len(sizes), slack=0.02).integrals(values, grids):
+    for _ in Likelihood(layout, data, (3,) * len(sizes), slack=0.05).integrals(values, grids):
         pass
-    return Likelihood(layout, data, sizes, grids, slack=np.inf).integrals(values)
+    return Likelihood(layout, data, sizes, grids, slack=0.2).integrals(values)
 
 
 def posterior(spec: Spec, values: Values, data: Observations, sizes: tuple[int, ...]) -> Posterior:

@@ -32,21 +32,31 @@ def draw_persons(values: Values, data: Observations, rng: np.random.Generator) -
 
 
 def draw(
-    spec: Spec, values: Values, data: Observations, persons: Floats, rng: np.random.Generator
+    spec: Spec,
+    values: Values,
+    data: Observations,
+    persons: Floats,
+    rng: np.random.Generator,
+    given: tuple[str, int] | None = None,
 ) -> Columns:
     """New outcomes, hidden ones too, for the persons and items of the data's rows.
 
-    Times are as they would be with no deadline and an exact clock.
+    Times are as they would be with no deadline and an exact clock. `given` sets the state of a
+    hidden outcome.
     """
     known = dict(data.columns)
     known.update(zip(spec.person, persons.T[:, data.person], strict=True))
     known.update(zip(spec.item, values.item[:, data.item], strict=True))
     known.update(zip(spec.shared, values.shared[:, None] + np.zeros(len(data)), strict=True))
-    return draw_given(spec, known, len(data), rng)
+    return draw_given(spec, known, len(data), rng, given)
 
 
 def draw_given(
-    spec: Spec, known: Mapping[str, Floats], count: int, rng: np.random.Generator
+    spec: Spec,
+    known: Mapping[str, Floats],
+    count: int,
+    rng: np.random.Generator,
+    given: tuple[str, int] | None = None,
 ) -> Columns:
     """The same, from each parameter's and covariate's value in each row."""
     outcomes = (*spec.hidden, *spec.outcomes)
@@ -60,6 +70,9 @@ def draw_given(
             ]
             drawn[first][:], drawn[second][:] = np.divmod(_pick(np.array(logs), rng), 2)
         for outcome in order_of(spec.branches, outcomes):
+            if given and outcome == given[0]:
+                drawn[outcome][:] = given[1]
+                continue
             for node in spec.branches:
                 if node.outcome != outcome:
                     continue

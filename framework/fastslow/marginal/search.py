@@ -9,11 +9,11 @@ from fastslow.marginal.observations import Observations
 from fastslow.marginal.starts import Problem
 
 #: The first sample has this many responses, in all and for each item.
-SAMPLE, SAMPLE_BY_ITEM = 6000, 150
+SAMPLE, SAMPLE_BY_ITEM = 4000, 150
 #: Each later sample is this much larger, until it is all the data.
-GROWTH = 8
+GROWTH = 5
 #: Starts are compared after each leg of this many steps.
-LEG, LEGS = 4, 8
+LEG, LEGS = 3, 7
 
 
 def samples(data: Observations) -> list[Observations]:
@@ -35,37 +35,45 @@ def samples(data: Observations) -> list[Observations]:
 
 def rough_likelihood(problem: Problem, data: Observations) -> Likelihood:
     sizes = (3,) * len(problem.spreads)
-    return Likelihood(problem.layout, data, sizes, precision=np.float32, slack=0.7)
+    return Likelihood(problem.layout, data, sizes, precision=np.float32, slack=0.9)
 
 
 def rough_tolerance(data: Observations) -> float:
     """A gain in log-likelihood that no comparison of models would notice."""
-    return float(0.005 * np.sqrt(len(data)))
+    return float(0.01 * np.sqrt(len(data)))
 
 
-def best_start(problem: Problem, data: Observations, steps: int = LEG * LEGS) -> Ascent:
-    """The highest of the climbs from each start, with the items shrunk."""
+def best_start(problem: Problem, data: Observations, rival: float = -np.inf) -> Ascent:
+    """The highest of the climbs from each start, with the items shrunk.
+
+    It gives up early where it has no hope of reaching the merit of a `rival`.
+    """
     prior, tolerance = np.zeros(len(problem.layout.spec.item)), rough_tolerance(data)
     climbs = [Ascent(problem, rough_likelihood(problem, data), x, prior) for x in problem.starts]
     if not (climbs := [climb for climb in climbs if climb.valid]):
         raise no_start(problem)
-    for _ in range(steps // LEG):
+    for leg in range(LEGS):
         before = np.array([climb.at.loglik for climb in climbs])
-        now = np.array([climb.climb(tolerance, LEG).at.loglik for climb in climbs])
-        merit = now - [climb.parameters for climb in climbs]
-        # A climb stays in while a few more such legs could take it to the front.
-        hopeful = merit + 3 * np.abs(now - before) >= merit.max()
+        gain = np.abs([climb.climb(tolerance, LEG).at.loglik for climb in climbs] - before)
+        merit = np.array([climb.merit for climb in climbs])
+        # A climb stays in while more such legs could take it clearly to the front.
+        hopeful = (merit + (2 if leg else 1) * gain >= merit.max() + 5 * tolerance) | (
+            merit == merit.max()
+        )
         climbs = [climbs[k] for k in np.argsort(-merit) if hopeful[k]]
-        if all(climb.promise < tolerance for climb in climbs):
+        if (
+            all(climb.stuck or climb.promise < tolerance for climb in climbs)
+            or max(merit + 8 * gain) < rival
+        ):
             break
     return climbs[0]
 
 
-def carried_to(climb: Ascent, data: Observations, steps: int = 20) -> Ascent:
-    """The same climb, taken further on more persons."""
+def carried_to(climb: Ascent, data: Observations, enough: float = 0, steps: int = 12) -> Ascent:
+    """The same climb, taken further on more persons, until a step promises less than `enough`."""
     likelihood = rough_likelihood(climb.problem, data)
     further = Ascent(climb.problem, likelihood, climb.at.x, climb.prior)
-    return further.skip_first_rounds().climb(rough_tolerance(data), steps)
+    return further.skip_first_rounds().climb(max(rough_tolerance(data), enough), steps)
 
 
 def no_start(problem: Problem) -> DataError:

@@ -45,7 +45,7 @@ def set_up(spec: Spec, data: Observations) -> Problem:
             raise DataError(f"{spec.name} needs numbers in a column {name!r}.")
         if missing := np.count_nonzero(~np.isfinite(data.columns[name])):
             raise DataError(f"{spec.name} uses {name!r}, which {missing:,} responses lack.")
-    by_item, names = item_summaries(data, spec.timed), (*spec.item, *spec.shared)
+    by_item, names = item_summaries(data, spec), (*spec.item, *spec.shared)
     limits = _limits(spec, _summaries(spec, by_item))
     ways = max((len(values) for _, values in spec.start), default=1)
     if spec.hidden and not dict(spec.start).keys() >= set(names):
@@ -125,9 +125,7 @@ def _probe(
     for name in spec.outcomes:
         inputs[name] = rng.integers(0, 2, PROBES) * 1.0
     if spec.timed:
-        inputs["time"] = np.maximum(data.columns["time"][rows], data.tick) * rng.uniform(
-            0.95, 1, PROBES
-        )
+        inputs["time"] = data.middle(rows) * rng.uniform(0.95, 1, PROBES)
     for name in (*spec.item, *spec.shared):
         value = start[name][item % len(start[name])]
         inputs[name] = np.full(PROBES, value * rng.uniform(0.9, 1) + 1e-3 * rng.random())

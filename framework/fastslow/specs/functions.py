@@ -17,7 +17,7 @@ IMPOSSIBLE = -1e4
 def softplus(x: Floats) -> Floats:
     """log(1 + exp(x))."""
     # Past 40 it is x to the last digit, and exp would overflow.
-    value: Floats = np.maximum(np.log1p(np.exp(np.minimum(x, 40))), x)
+    value: Floats = np.maximum(np.log1p(np.exp(np.clip(x, -60, 40))), x)
     return value
 
 

@@ -16,7 +16,10 @@ from fastslow_specs import FOLDER
 
 KEYS = ("name", "title", "arguments", "let", "log_density", "log_survival", "residual", "quantile")
 #: What a formula for starting values or limits may use. Each is the item's own, if it has one.
-SUMMARIES = ("median_time", "least_time", "sd_time", "sd_log_time", "accuracy_logit")
+SUMMARIES = (
+    *("median_time", "least_time", "sd_time", "sd_log_time"),
+    *("accuracy_logit", "time_contrast"),
+)
 #: What every formula of a family may use.
 GIVEN = ("time", "deadline", "pi")
 RESERVED = (*GIVEN, "correct", "normal", "outcome", "when", "family", "logit", "probability")

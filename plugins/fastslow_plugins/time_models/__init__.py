@@ -1,6 +1,6 @@
 """Models of accuracy and the times themselves, and a verdict: one process or two."""
 
-from fastslow.core.components import Checker, Compiler, Estimator
+from fastslow.core.components import Analysis, Checker, Compiler, Estimator, Test
 from fastslow.core.hooks import hookimpl
 from fastslow.core.kinds import DataKind
 from fastslow.core.model import Model
@@ -12,8 +12,11 @@ lazy from fastslow_plugins.time_models.derivation import DensityDerivation
 lazy from fastslow_plugins.time_models.estimator import Marginal
 lazy from fastslow_plugins.time_models.kind import TimedTests
 lazy from fastslow_plugins.time_models.model import built_in
+lazy from fastslow_plugins.time_models.verdict import VerdictTest
+lazy from fastslow_plugins.time_models.verdict_result import Verdict
 
-MODELS = ("hierarchical", "graded", "srt", "diffusion", "flexible", "rapid-guessing", "two-routes")
+ONE_PROCESS = ("hierarchical", "graded", "srt", "diffusion", "flexible", "two-speeds")
+MODELS = (*ONE_PROCESS, "rapid-guessing", "flexible-guessing", "two-routes")
 
 
 @hookimpl
@@ -24,6 +27,21 @@ def fastslow_models() -> list[Model]:
 @hookimpl
 def fastslow_estimators() -> list[Estimator]:
     return [Marginal()]
+
+
+@hookimpl
+def fastslow_tests() -> list[Test]:
+    return [VerdictTest()]
+
+
+@hookimpl
+def fastslow_analyses() -> list[Analysis]:
+    frames = {
+        "responses": "Save each response's probability of coming from the fast process.",
+        "persons": "Save each person's share of responses from the fast process.",
+    }
+    title = "One process or two? The verdict on a test or an experiment."
+    return [Analysis("verdict", title, f"{__name__}.verdict:verdict", frames=frames)]
 
 
 @hookimpl
@@ -43,4 +61,4 @@ def fastslow_checkers() -> list[Checker]:
 
 @hookimpl
 def fastslow_results() -> list[type[Result]]:
-    return [TimeComparison, DensityDerivation]
+    return [Verdict, TimeComparison, DensityDerivation]

@@ -8,9 +8,22 @@ from fastslow.base.arrays import Floats
 from fastslow.marginal.integral import density_program
 from fastslow.marginal.observations import EXACT
 from fastslow.specs.spec import Spec
+from fastslow_plugins.time_models.scenario import TimedTestScenario
 
+CASES, DEADLINE = 4, 15.0
 #: Cells of log time, relative to the deadline, which lies on an edge.
 STEP, BELOW, ABOVE = 0.004, 14, 8
+
+
+def trial_values(spec: Spec) -> dict[str, Floats]:
+    """A few persons, each with an item of their own."""
+    rng = np.random.default_rng(0)
+    values = TimedTestScenario(items=CASES).true_values(spec, rng)
+    persons = values.population[0, :, :-1] @ rng.standard_normal((len(spec.person), CASES))
+    rows = (*persons, *values.item, *np.outer(values.shared, np.ones(CASES)))
+    known = dict(zip((*spec.person, *spec.item, *spec.shared), rows, strict=True))
+    known |= {name: rng.standard_normal(CASES) for name in spec.covariates}
+    return known | {"deadline": np.full(CASES, DEADLINE)}
 
 
 def integrand(spec: Spec, values: Mapping[str, Floats]) -> tuple[Floats, Floats]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fastslow.base.arrays import Floats
 from fastslow.conformance.outcome import require, require_close
 from fastslow.core.components import Check, Checker
 from fastslow.core.model import Component
@@ -16,11 +15,16 @@ from fastslow.marginal.observations import EXACT, Record
 from fastslow.marginal.sampling import draw_given
 from fastslow.specs.formula import numeric
 from fastslow.specs.spec import Spec
-from fastslow_plugins.time_models.area import area_by_accuracy, integrand
+from fastslow_plugins.time_models.area import (
+    CASES,
+    DEADLINE,
+    area_by_accuracy,
+    integrand,
+    trial_values,
+)
 from fastslow_plugins.time_models.model import TimeModel
-from fastslow_plugins.time_models.scenario import TimedTestScenario
 
-CASES, DRAWS, DEADLINE = 4, 4000, 15.0
+DRAWS = 4000
 
 
 class DensityChecks(Checker):
@@ -33,17 +37,6 @@ class DensityChecks(Checker):
                 ("simulated responses follow the density", _draws_follow_density),
             ):
                 yield claim, functools.partial(check, component.spec)
-
-
-def trial_values(spec: Spec) -> dict[str, Floats]:
-    """A few persons, each with an item of their own."""
-    rng = np.random.default_rng(0)
-    values = TimedTestScenario(items=CASES).true_values(spec, rng)
-    persons = values.population[0, :, :-1] @ rng.standard_normal((len(spec.person), CASES))
-    rows = (*persons, *values.item, *np.outer(values.shared, np.ones(CASES)))
-    known = dict(zip((*spec.person, *spec.item, *spec.shared), rows, strict=True))
-    known |= {name: rng.standard_normal(CASES) for name in spec.covariates}
-    return known | {"deadline": np.full(CASES, DEADLINE)}
 
 
 def _integrates_to_one(spec: Spec) -> None:

@@ -1,5 +1,7 @@
 """Marginal maximum likelihood for models of the times."""
 
+import functools
+
 import numpy as np
 
 from fastslow.base.errors import DataError
@@ -13,6 +15,7 @@ from fastslow_plugins.time_models.model import TimeModel
 from fastslow_plugins.time_models.responses import TimedResponses
 lazy from fastslow.marginal.density import log_density
 lazy from fastslow.marginal.fitting import estimate
+lazy from fastslow_plugins.time_models.area import area_by_accuracy, trial_values
 lazy from fastslow_plugins.time_models.fit import TimeFit
 lazy from fastslow_plugins.time_models.pauses import with_pauses
 
@@ -40,6 +43,7 @@ class Marginal(Estimator):
     def fit(self, model: Model, data: Data) -> Fit:
         assert isinstance(model, TimeModel) and isinstance(data, TimedResponses)
         check_size(data)
+        check_density(model.spec)
         if not allows_timeouts(model.spec, data):
             raise DataError(
                 f"Under {model.name} no response times out, and {data.observations.late.sum():,} "
@@ -70,6 +74,18 @@ def spec_for(model: TimeModel, data: TimedResponses) -> Spec:
 def allows_timeouts(spec: Spec, data: TimedResponses) -> bool:
     """False if the data have time-outs, and the model's times all end at the deadline."""
     return not data.observations.late.any() or not log_density(spec, Record(points=0)).is_number
+
+
+@functools.lru_cache(maxsize=256)
+def check_density(spec: Spec) -> None:
+    """A formula that is not a density would win or lose every comparison."""
+    for node in spec.time_nodes:
+        if not isinstance(node.family.written, str):
+            areas = area_by_accuracy(spec, trial_values(spec)).sum(axis=0)
+            if not np.allclose(areas, 1, atol=0.02):
+                raise node.family.log_density.source.error(
+                    f"the density must have an area of 1, but in {spec.name} it has {areas[0]:.3g}."
+                )
 
 
 def check_size(data: TimedResponses) -> None:

@@ -8,6 +8,7 @@ from fastslow.core.kinds import DataKind
 from fastslow.results.result import Comparison, Evidence
 from fastslow_plugins.time_models.responses import TimedResponses
 from fastslow_plugins.time_models.scenario import TimedTestScenario
+from fastslow_plugins.time_models.verdict import VerdictTest
 lazy from fastslow_plugins.time_models.comparison import report_times
 
 
@@ -18,6 +19,7 @@ class TimedTests(DataKind):
     title = "Models of accuracy and the times themselves"
     data = TimedResponses
     designs = (TimedTestScenario,)
+    power_tests = (VerdictTest(),)
 
     def report(
         self, plain: Comparison, data: Any, fits: Sequence[Fit], evidence: Mapping[str, Evidence]

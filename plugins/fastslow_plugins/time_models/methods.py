@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from fastslow_plugins.time_models.model import TimeModel
+from fastslow_plugins.time_models.recording import ROUNDINGS
 from fastslow_plugins.time_models.responses import TimedResponses
 
 
@@ -21,7 +22,7 @@ def recording(data: TimedResponses) -> str:
     sentences = {
         "Time-outs entered the likelihood as right-censored times.": seen.late.any(),
         "Times were modelled as truncated at the time limit.": seen.truncated.any(),
-        f"Times were modelled as rounded to the nearest {seen.tick:.3g}.": seen.tick,
+        f"Times were modelled as rounded {ROUNDINGS[seen.rounds_up]} {seen.tick:.3g}.": seen.tick,
         "Every model had an added class of rare, long, lognormal pauses.": data.pauses,
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)

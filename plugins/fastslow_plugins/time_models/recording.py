@@ -1,6 +1,7 @@
 """What the times show of how they were recorded: a coarse clock, a cut-off, and long pauses."""
 
 import numpy as np
+lazy from scipy import special
 
 from fastslow.base.arrays import Floats, Ints
 from fastslow.marginal.summaries import quantiles_by
@@ -9,6 +10,7 @@ from fastslow.marginal.summaries import quantiles_by
 PAUSE, LEAST_PAUSES = 4.0, 0.0015
 #: A cut-off shows when this many of the slowest times are crowded together.
 SLOWEST = 12
+ROUNDINGS = {0.0: "down to a multiple of", 0.5: "to the nearest", 1.0: "up to a multiple of"}
 
 
 def clock_tick(time: Floats) -> float:
@@ -20,6 +22,25 @@ def clock_tick(time: Floats) -> float:
         return 0.0
     steps = gaps / tick
     return tick if np.mean((abs(steps - steps.round()) < 0.05) & (steps > 0.5)) > 0.9 else 0.0
+
+
+def clock_rounding(time: Floats, tick: float) -> float:
+    """The share of a tick that the clock rounds up: 0.5, unless 0 or 1 is clearly smoother.
+
+    With the right one, the normal scores of the shortest times lie on a gentle curve in log time.
+    """
+    values, counts = np.unique(time, return_counts=True)
+    below = np.cumsum(counts)[:-1][:12] / len(time)
+    if not tick or len(below) < 5:
+        return 0.5
+    scores = special.ndtri(below)
+    weights = np.exp(-(scores**2) / 2) * np.sqrt(len(time) / (2 * np.pi * below * (1 - below)))
+    misfit = {}
+    for share in (0.5, 0.0, 1.0) if values[0] > tick / 2 else (0.5, 0.0):
+        terms = np.vander(np.log(values[: len(below)] + (1 - share) * tick), 3) * weights[:, None]
+        fitted = terms @ np.linalg.lstsq(terms, scores * weights)[0]
+        misfit[share] = np.square(fitted - scores * weights).sum() + 4 * (share != 0.5)
+    return min(misfit, key=misfit.__getitem__)
 
 
 def residual_times(person: Ints, item: Ints, time: Floats) -> Floats:

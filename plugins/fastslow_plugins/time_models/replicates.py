@@ -29,7 +29,7 @@ def replicate(
             break
     late = time >= limit
     if design.tick:
-        time = np.round(time / design.tick) * design.tick
+        time = np.floor(time / design.tick + design.rounds_up) * design.tick
     columns = {"time": np.where(late, limit, time), "correct": correct * ~late}
     new: Observations = attrs.evolve(design, columns={**design.columns, **columns}, late=late)
     new = new.of_rows(np.flatnonzero(~(late & unseen)))

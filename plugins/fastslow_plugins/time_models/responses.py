@@ -16,7 +16,14 @@ from fastslow.data.options import AdmissionOptions
 from fastslow.data.trials import Trials
 from fastslow.marginal.observations import Observations
 from fastslow.results.text import listing
-from fastslow_plugins.time_models.recording import clock_tick, cut_offs, has_pauses, residual_times
+from fastslow_plugins.time_models.recording import (
+    ROUNDINGS,
+    clock_rounding,
+    clock_tick,
+    cut_offs,
+    has_pauses,
+    residual_times,
+)
 
 FEWEST_TIMES = 4
 ROLES = ("person", "item", "correct", "rt", "condition", "group", "answer", "time")
@@ -91,15 +98,16 @@ class TimedResponses(Data):
         return _assemble(frame, len(late), limits, removed, tick, pauses, ledger)
 
     def with_cut_offs(self) -> TimedResponses:
-        """The same responses, taken to be those that beat the cut-offs."""
-        found = np.isfinite(self.cut_offs)
+        """The same responses, taken to be those that beat any cut-off or limit."""
+        data, found = self.observations, np.isfinite(self.cut_offs)
+        unseen = found | (np.isfinite(self.limits) & ~data.late.any())
+        data = attrs.evolve(data, truncated=unseen[data.item])
         if not found.any():
-            return self
-        data = self.observations
+            return attrs.evolve(self, observations=data)
         shown = listing(dict.fromkeys(f"{time:.3g}" for time in np.sort(self.cut_offs[found])), 3)
         return attrs.evolve(
             self,
-            observations=attrs.evolve(data, truncated=data.truncated | found[data.item]),
+            observations=data,
             limits=np.minimum(self.limits, self.cut_offs),
             cut_offs=np.full(len(found), np.inf),
             ledger=self.ledger.noting(
@@ -152,10 +160,11 @@ def _assemble(
     deadline[np.isinf(deadline)] = time.max() * (1 + 1 / len(time)) + tick / 2
     columns |= {"time": time, "correct": frame["correct"].to_numpy(float)[order]}
     columns["deadline"] = np.where(late, time, deadline[item])
+    rounds_up = clock_rounding(time[~late], tick) if tick else 0.5
     if pauses is None:
         pauses = has_pauses(residual_times(person, item, np.maximum(time, tick / 4)))
     if tick and tick > 0.12 * np.quantile(time, 0.01):
-        ledger = ledger.noting(f"The times are taken as rounded to the nearest {tick:.3g}.")
+        ledger = ledger.noting(f"The times are taken as rounded {ROUNDINGS[rounds_up]} {tick:.3g}.")
     if pauses:
         ledger = ledger.noting("Every model allows for a few long pauses.")
     return TimedResponses(
@@ -168,6 +177,7 @@ def _assemble(
             late=late,
             truncated=np.isfinite(limits)[item] & removed,
             tick=tick,
+            rounds_up=rounds_up,
         ),
         persons=persons.categories,
         items=items.categories,

@@ -73,6 +73,7 @@ class TimedTestScenario(Scenario):
             "sd_time": median * np.sinh(spread),
             "sd_log_time": spread,
             "accuracy_logit": rng.normal(0.3, 0.7, self.items),
+            "time_contrast": np.linspace(-1.7, 1.7, self.items),
         }
         averages = dict.fromkeys(spec.covariates, np.zeros(1)) | {"deadline": self._limit(1)}
         values = suited_values(

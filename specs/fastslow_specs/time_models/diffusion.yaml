@@ -21,4 +21,4 @@ start:
   difficulty: -accuracy_logit/(2.4*sqrt(median_time - 0.75*least_time))
   log_pressure: -log(2.4*sqrt(median_time - 0.75*least_time))
   delay: 0.75*least_time
-limits: {delay: [0, median_time]}
+limits: {delay: [0, 0.995*least_time]}

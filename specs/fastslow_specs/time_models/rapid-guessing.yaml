@@ -27,5 +27,5 @@ start:
   rarity: [3.5, 2]
   glance: [log(median_time) - 3*sd_log_time, log(median_time) - 1.5*sd_log_time]
   log_glance_sd: log(0.7*sd_log_time)
-limits: {chance: [0.001, 0.999], rarity: [-9, 9], log_glance_sd: [-3, 1]}
+limits: {chance: [0.001, 0.999], rarity: [-9, 9], log_glance_sd: [-2.5, 1]}
 typical: {haste: 1.3, rarity: 2.7, chance: 0.25, glance: log(median_time) - 3.5*sd_log_time}

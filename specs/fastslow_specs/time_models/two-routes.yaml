@@ -26,5 +26,5 @@ start:
   log_sd: [log(0.6*sd_log_time), log(0.75*sd_log_time), log(0.75*sd_log_time)]
   rarity: [0, 2.5, -2.5]
   saving: [1.4*sd_log_time, 2.5*sd_log_time, 1.9*sd_log_time]
-limits: {saving: [0, 10], log_sd: [-3, 2], rarity: [-9, 9]}
+limits: {saving: [0.6*sd_log_time, 10], log_sd: [-3, 2], rarity: [-9, 9]}
 typical: {difficulty_fast: -1.2*accuracy_logit - 0.8, saving: 1.8*sd_log_time}

@@ -1,0 +1,112 @@
+"""Fits every model far enough to compare them, person by person."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import attrs
+import numpy as np
+
+from fastslow.base.arrays import Floats
+from fastslow.base.parallel import one_blas_thread, with_progress
+from fastslow.marginal.ascent import Ascent
+from fastslow.marginal.layout import Values
+from fastslow.marginal.likelihood import Likelihood
+from fastslow.marginal.observations import Observations
+from fastslow.marginal.search import best_start, carried_to, rough_tolerance, samples
+from fastslow.marginal.starts import set_up
+from fastslow.specs.spec import Spec
+from fastslow_plugins.time_models.estimator import spec_for
+from fastslow_plugins.time_models.model import TimeModel
+from fastslow_plugins.time_models.responses import TimedResponses
+
+#: A model this far behind, in log-likelihood a response, is not worth fitting closely.
+FAR_BEHIND = 0.02
+FEW_STEPS, MANY_STEPS, FINE_POINTS = 3, 15, 5
+
+
+@attrs.frozen(eq=False)
+class Entry:
+    """A model as fitted, with its item parameters shrunk towards their means."""
+
+    model: TimeModel
+    climb: Ascent
+    #: Each person's log-likelihood, and the number of parameters that are in effect free.
+    by_person: Floats
+    parameters: float
+
+    @property
+    def spec(self) -> Spec:
+        return self.climb.problem.layout.spec
+
+    @property
+    def values(self) -> Values:
+        return self.climb.problem.layout.values(self.climb.at.x)
+
+    @property
+    def merit(self) -> float:
+        """The log-likelihood to expect of new persons: minus half the AIC."""
+        return float(self.by_person.sum() - self.parameters)
+
+    def lead(self, other: Entry) -> tuple[float, float]:
+        """How far it is ahead in merit, and the standard error of that (Vuong, 1989)."""
+        variance = len(self.by_person) * np.var(self.by_person - other.by_person)
+        # The 1 is for the error of the climbs, which is all there is between equal models.
+        return self.merit - other.merit, math.sqrt(variance + 1)
+
+
+def contest(models: Sequence[TimeModel], data: TimedResponses) -> list[Entry]:
+    first, *larger = stages = samples(data.observations)
+    climbs: list[Ascent] = []
+
+    def work() -> Iterator[None]:
+        for model in models:
+            rival = max((climb.merit for climb in climbs), default=-np.inf)
+            problem = set_up(spec_for(model, data), data.observations)
+            climbs.append(best_start(problem, first, rival - FAR_BEHIND * len(first)))
+            yield
+        for before, sample in zip(stages, larger, strict=False):
+            for k, gap in enumerate(_gaps(climbs, before)):
+                climbs[k] = carried_to(climbs[k], sample, gap * len(sample) / 50, FEW_STEPS)
+                yield
+
+    with one_blas_thread():
+        with_progress(work(), len(models) * len(stages), "Models")
+        _settle(climbs, [model.processes == 1 for model in models], data.observations)
+        gaps = _gaps(climbs, data.observations)
+        return [
+            Entry(model, climb, _by_person(climb, gap < FAR_BEHIND), climb.parameters)
+            for model, climb, gap in zip(models, climbs, gaps, strict=True)
+        ]
+
+
+def _settle(climbs: Sequence[Ascent], single: Sequence[bool], data: Observations) -> None:
+    """Take further any climb whose next steps could change which side leads, or by how much."""
+    best = {
+        side: max(climb.merit for climb, own in zip(climbs, single, strict=True) if own == side)
+        for side in (True, False)
+    }
+    lead = best[False] - best[True]
+    for side in (False, True):
+        # While one process is ahead, its models have nothing more to prove.
+        for climb in (climb for climb, own in zip(climbs, single, strict=True) if own == side):
+            hope = climb.merit + 4 * climb.promise + FAR_BEHIND * len(data) / 10 * side
+            if hope > max(best[side], best[True]) and (lead > 0 or not side):
+                climb.climb(max(rough_tolerance(data), lead / 100), MANY_STEPS)
+                best[side] = max(best[side], climb.merit)
+                lead = best[False] - best[True]
+
+
+def _gaps(climbs: Sequence[Ascent], data: Observations) -> Floats:
+    merits = np.array([climb.merit for climb in climbs])
+    gaps: Floats = (merits.max() - merits) / len(data)
+    return gaps
+
+
+def _by_person(climb: Ascent, close: bool) -> Floats:
+    """The climb's coarse grid finds the maximum well, but misses a little of its height."""
+    if not close:
+        return climb.at.by_person
+    coarse = climb.likelihood
+    sizes = (FINE_POINTS,) * len(coarse.sizes)
+    fine = Likelihood(coarse.layout, coarse.data, sizes, coarse.grids, np.float32, slack=np.inf)
+    return fine.evaluate(climb.at.x, gradient=False).by_person
