@@ -25,7 +25,7 @@ lazy from fastslow.base.errors import (
 )
 lazy from fastslow.base.parallel import one_blas_thread, parallel_map
 lazy from fastslow.conformance.check import check
-lazy from fastslow.core.components import Analysis, Checker, Estimator, Test
+lazy from fastslow.core.components import Analysis, Checker, Estimator, Supplement, Test
 lazy from fastslow.core.fits import Fit, Status
 lazy from fastslow.core.hooks import hookimpl
 lazy from fastslow.core.kinds import DataKind
@@ -43,6 +43,7 @@ lazy from fastslow.results.result import Comparison, Evidence, Result
 lazy from fastslow.results.text import listing, number_text, p_text
 lazy from fastslow.specs.formula import numeric
 lazy from fastslow.studies.running import run_study
+lazy from fastslow_plugins.after_fit.scoring import score
 lazy from fastslow_plugins.mixtures.analysis import mixture
 lazy from fastslow_plugins.pairs.comparison import TableComparison
 lazy from fastslow_plugins.pairs.count_files import read_tables
@@ -104,6 +105,7 @@ __all__ = [
     "SpecError",
     "SpecModel",
     "Status",
+    "Supplement",
     "Survey",
     "TableComparison",
     "TableFit",
@@ -142,6 +144,7 @@ __all__ = [
     "reproduce",
     "run_study",
     "run_test",
+    "score",
     "simulate",
     "survey",
     "testing",

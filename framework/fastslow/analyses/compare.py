@@ -88,7 +88,10 @@ def compare_fits(
         versions=registry.versions(),
     )
     evidence = {test.name: test.run(data, fits) for test in tests}
-    return kind.report(plain, data, fits, evidence)
+    result = kind.report(plain, data, fits, evidence)
+    for supplement in registry.call("supplements"):
+        result = supplement.add(result, data, fits)
+    return result
 
 
 def ranking_text(table: pd.DataFrame) -> str:
@@ -138,6 +141,6 @@ def _plan(
 ) -> tuple[Data, Fitting, DataKind]:
     chosen = find_models(models, registry)
     kinds = kinds_for(chosen, registry)
-    loaded = load_data(data, options, registry)
+    loaded = load_data(data, options, registry, chosen)
     kind = choose_kind(loaded, kinds, options, estimator=estimator)
     return loaded, Fitting.plan(chosen, estimator, kind, options, registry, loaded), kind

@@ -12,6 +12,7 @@ from fastslow.base.progress import working
 from fastslow.core.kinds import DataKind
 from fastslow.core.model import Model
 from fastslow.core.registry import Registry
+from fastslow.data.background import grouped_by
 from fastslow.data.batch import Data
 from fastslow.data.options import ReadOptions
 from fastslow.data.scoring import Scoring
@@ -23,20 +24,30 @@ type DataLike = Any
 
 
 @working("Reading")
-def load_data(source: DataLike, options: Options, registry: Registry) -> Data:
+def load_data(
+    source: DataLike, options: Options, registry: Registry, models: Sequence[Model] = ()
+) -> Data:
     """Data as they are, what a kind of data claims as that kind, and all else as trials."""
+    if isinstance(source, Trials) and "group" in options.given:
+        group = options.take(["group"])["group"]
+        if group is False or group == "none":
+            return attrs.evolve(
+                source, asked={k: v for k, v in source.asked.items() if k != "group"}
+            )
+        return grouped_by(source, str(group))
     if isinstance(source, Data):
         return source
     reading = options.take(options_of(ReadOptions))
     for kind in registry.kinds:
         if kind.claims(source, reading):
             return kind.read(source, reading)
-    return reader_for(options).trials(source)
+    return reader_for(options, models).trials(source)
 
 
-def reader_for(options: Options) -> Reader:
-    """It also keeps the columns that the options of scoring name."""
-    return Reader.of(options.take(options_of(ReadOptions)), Scoring.columns_named(options.given))
+def reader_for(options: Options, models: Sequence[Model] = ()) -> Reader:
+    """It also keeps the columns that the models and the options of scoring name."""
+    columns = [*Scoring.columns_named(options.given), *(c for m in models for c in m.columns)]
+    return Reader.of(options.take(options_of(ReadOptions)), list(dict.fromkeys(columns)))
 
 
 def kinds_for(

@@ -49,7 +49,7 @@ def run_test(
     given.take(["seed"])
     found = find_models(models, registry)
     kinds = kinds_for(found, registry, [data for one in namesakes for data in one.accepts])
-    loaded = load_data(data, given, registry)
+    loaded = load_data(data, given, registry, found)
     kind = choose_kind(loaded, kinds, given, estimator=estimator)
     chosen = given.configure(next(one for one in namesakes if kind.is_among(one.accepts)))
     fitting = Fitting()

@@ -11,6 +11,7 @@ from fastslow.base.errors import PluginError
 from fastslow.core.kinds import DataKind
 from fastslow.core.model import Model
 from fastslow.core.registry import Registry
+from fastslow.data.background import grouped_by
 from fastslow.data.batch import Data
 from fastslow.data.labels import as_labels
 from fastslow.data.trials import Trials
@@ -28,7 +29,7 @@ class Sample:
         return (self.batch.select(slice(at, at + 1)) for at in range(self.batch.datasets))
 
 
-def sample_of(kind: DataKind, registry: Registry) -> Sample:
+def sample_of(kind: DataKind, registry: Registry, grouped: bool = False) -> Sample:
     """Data from a kind's design that has `small` settings. A kind with none borrows trials."""
     lenders = [other for other in registry.kinds if any(d.usual for d in other.designs)]
     source = next((one for one in (kind, *lenders) if one.designs), kind)
@@ -46,7 +47,10 @@ def sample_of(kind: DataKind, registry: Registry) -> Sample:
     if "answer" not in frame:
         frame["answer"] = as_labels(rng.integers(4, size=len(frame)))
     trials = Trials(frame) if isinstance(batch, Trials) else read_trials(frame)
-    shuffled = Trials(trials.frame.iloc[design.reordering(trials, rng)].reset_index(drop=True))
+    if grouped:
+        trials = grouped_by(Trials(trials.frame.assign(half=trials.codes("person") % 2)), "half")
+    order = design.reordering(trials, rng)
+    shuffled = Trials(trials.frame.iloc[order].reset_index(drop=True), asked=trials.asked)
     known = kind.preparing_options()
     options = {name: v for name, v in scenario.preparation().items() if name in known}
     data, reordered = (kind.data.from_trials(rows, **options) for rows in (trials, shuffled))

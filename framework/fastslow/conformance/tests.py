@@ -22,7 +22,7 @@ def checks_of_test(test: Test, registry: Registry) -> Iterator[Check]:
         return run_test(test, data, models, registry=registry).table["p"].to_numpy(dtype=float)
 
     for kind in registry.kinds_among(test.accepts):
-        sample, where = sample_of(kind, registry), f"on {kind.data.__name__}"
+        sample, where = sample_of(kind, registry, test.needs_groups), f"on {kind.data.__name__}"
         yield f"{where}: gives p-values", partial(_gives_p, p_values, sample)
         yield f"{where}: repeats", partial(_same, p_values, sample.data, sample.data)
         yield (

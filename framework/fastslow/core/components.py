@@ -10,7 +10,7 @@ import attrs
 from fastslow.core.model import Component, Model
 lazy from fastslow.core.fits import Fit
 lazy from fastslow.data.batch import Data
-lazy from fastslow.results.result import Evidence, Result
+lazy from fastslow.results.result import Comparison, Evidence, Result
 lazy from fastslow.specs.spec import Spec
 
 #: What should hold, and a function that raises if it does not.
@@ -49,12 +49,14 @@ class Test(Component, ABC):
     Attributes:
         accepts: The classes of data that it takes. Tests of different data may share a name.
         needs_fits: Whether `run` needs fitted models.
+        needs_groups: Whether the persons must come in groups.
     """
 
     __test__ = False  # Keeps pytest from collecting this class and its subclasses.
 
     accepts: ClassVar[tuple[type[Data], ...]]
     needs_fits: ClassVar[bool] = False
+    needs_groups: ClassVar[bool] = False
 
     @abstractmethod
     def run(self, data: Data, fits: Sequence[Fit] = ()) -> Evidence:
@@ -100,6 +102,14 @@ class Compiler(ABC):
     @abstractmethod
     def derive(self, model: Any, items: int, show: str) -> Result:
         """What `derive` returns for one of its models."""
+
+
+class Supplement(ABC):
+    """Adds to the comparisons of kinds of data that other plugins bring."""
+
+    @abstractmethod
+    def add(self, result: Comparison, data: Data, fits: Sequence[Fit]) -> Comparison:
+        """The result with further evidence in its `supplements`, or as it is."""
 
 
 class Checker(Component):

@@ -9,6 +9,7 @@ import pandas as pd
 
 from fastslow.base.arrays import Floats, Ints
 from fastslow.base.errors import FastSlowError
+from fastslow.base.files import PathLike
 from fastslow.core.model import Model
 from fastslow.data.batch import Data
 
@@ -64,6 +65,13 @@ class Fit:
     def simulate(self, rng: np.random.Generator, replicates: int = 1) -> Data:
         """New data from the estimates, on the design of the data that were fitted."""
         raise FastSlowError(f"Fits by the {self.estimator} estimator cannot be simulated from.")
+
+    def save(self, path: PathLike) -> None:
+        """Write the fit as .json, from which `load(path).persons(trials)` scores new persons."""
+        raise FastSlowError(
+            f"This fit by the {self.estimator} estimator has no population to score new persons "
+            "by, and cannot be saved. Save a comparison, or a marginal fit to a whole test."
+        )
 
 
 def distances_from_best(fits: Sequence[Fit], criterion: str) -> pd.DataFrame:

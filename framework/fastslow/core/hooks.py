@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pluggy
 
-from fastslow.core.components import Analysis, Checker, Compiler, Estimator, Test
+from fastslow.core.components import Analysis, Checker, Compiler, Estimator, Supplement, Test
 from fastslow.core.kinds import DataKind
 from fastslow.core.model import Model
 lazy from fastslow.results.result import Result
@@ -52,6 +52,12 @@ def fastslow_compilers() -> Iterable[Compiler]:
 @hookspec
 def fastslow_checkers() -> Iterable[Checker]:
     """What the plugin adds to the conformance kit. Called when the kit runs."""
+    return ()
+
+
+@hookspec
+def fastslow_supplements() -> Iterable[Supplement]:
+    """What the plugin adds to comparisons. Called at the end of each."""
     return ()
 
 

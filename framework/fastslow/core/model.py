@@ -46,6 +46,11 @@ class Model(Component, ABC):
         """Whether it stands for one process or two, where that can be said."""
         return None
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Further columns of the data that it uses. They are kept when a file is read for it."""
+        return ()
+
     def parameter_names(self) -> tuple[str, ...]:
         """The parameters whose true values `simulate` takes as keywords."""
         return ()

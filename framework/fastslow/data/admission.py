@@ -1,6 +1,6 @@
 """Which responses to items count: not repeats, excluded answers or time-outs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, Self
 
@@ -38,6 +38,8 @@ class Admitted:
     timeouts: Trials
     #: The limit of each of `trials.labels("item")`, given or found. Infinite if there is none.
     limits: Floats
+    #: Ranges of time that hold time-outs, although other persons had extra time.
+    piles: Sequence[tuple[float, float]] = ()
 
 
 @attrs.frozen(kw_only=True)
@@ -68,9 +70,8 @@ class Admission:
         late = limits.timed_out(trials)
         timeouts = trials.without(~late, "in time")
         frame = timeouts.frame.assign(rt=limits.cut_at(timeouts), correct=np.int8(0))
-        return Admitted(
-            trials.without(late, "timed out"), Trials(frame, Ledger(len(frame))), limits.limits
-        )
+        in_time, timeouts = trials.without(late, "timed out"), Trials(frame, Ledger(len(frame)))
+        return Admitted(in_time, timeouts, limits.limits, limits.piles)
 
     def with_limits(self, parts: Partitions, *, by_day: bool) -> tuple[Partitions, TimeLimits]:
         """The first responses, with their time-outs still among them, and the limits."""

@@ -92,7 +92,7 @@ class Scoring(Admission):
             "thresholds": plain_item_times(dict(zip(items, thresholds[used], strict=True))),
             "limits": plain_item_times(dict(zip(items, limits.limits[used], strict=True))),
             "piles": [list(pile) for pile in limits.piles],
-            "typical_time": _typical_time(scored),
+            "typical_time": typical_time(scored),
         }
         return scored, cuts
 
@@ -184,26 +184,30 @@ def score_like(cuts: Mapping[str, Any], trials: Trials, *, by_day: bool = False)
     """
     scoring = Scoring.from_options(cuts["options"])
     trials = scoring.first_answers(trials, by_day=by_day)
+    limits = limits_like(cuts, trials)
+    threshold = for_each_item("thresholds", as_item_times(cuts["thresholds"]), InMemory(trials))
+    return scoring._categorise(limits, threshold, scoring._leave_out(limits, trials))
+
+
+def limits_like(cuts: Mapping[str, Any], trials: Trials) -> TimeLimits:
+    """The earlier data's time limits, for new trials on the same items and in the same unit."""
     parts = InMemory(trials)
     if unknown := [x for x in item_labels(parts)[in_use(parts)] if x not in cuts["limits"]]:
         raise DataError(
             f"The earlier data have no item {listing(map(repr, unknown))}. They have "
             f"{listing(map(repr, cuts['limits']), 5)}."
         )
-    typical, earlier = _typical_time(trials), cuts["typical_time"]
+    typical, earlier = typical_time(trials), cuts["typical_time"]
     if typical and earlier and not 1 / 40 < typical / earlier < 40:
         raise DataError(
             f"A typical time is {typical:.4g} here, and was {earlier:.4g} in the earlier data. "
             "Give the times in the same unit (seconds or milliseconds)."
         )
-    limit, threshold = (
-        for_each_item(name, as_item_times(cuts[name]), parts) for name in ("limits", "thresholds")
-    )
-    limits = TimeLimits("item", limit, [(low, high) for low, high in cuts["piles"]])
-    return scoring._categorise(limits, threshold, scoring._leave_out(limits, trials))
+    limit = for_each_item("limits", as_item_times(cuts["limits"]), parts)
+    return TimeLimits("item", limit, [(low, high) for low, high in cuts["piles"]])
 
 
-def _typical_time(trials: Trials) -> float:
+def typical_time(trials: Trials) -> float:
     some = trials.rt[:: 1 + len(trials) // 10_000]
     return float(np.median(some)) if len(some) else 0.0
 

@@ -31,6 +31,8 @@ class Trials(Data):
     doubts: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
     #: The column that each role was read from.
     origins: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
+    #: What was asked of the reader that later steps need: `group`, `missing` and `trim`.
+    asked: Mapping[str, Any] = attrs.field(factory=dict, kw_only=True)
 
     @classmethod
     def from_trials(cls, trials: Trials, **options: Any) -> Trials:

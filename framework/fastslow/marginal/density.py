@@ -119,7 +119,12 @@ def _log_time(node: TimeNode, values: Mapping[str, Expr]) -> Expr:
     return density if node.family.everywhere else symbolic("or_impossible")(density)
 
 
-def _log_survival(spec: Spec, known: Path) -> Expr:
+def log_survival(spec: Spec) -> Expr:
+    """The log of the chance that a response takes longer than `time`."""
+    return _log_survival(spec, {}, "time")
+
+
+def _log_survival(spec: Spec, known: Path, past: str = "deadline") -> Expr:
     """log P(time > deadline). Only the outcomes that come before the time bear on it."""
     outcomes = (*spec.hidden, "correct")
     before: set[str] = set(known)
@@ -129,7 +134,7 @@ def _log_survival(spec: Spec, known: Path) -> Expr:
         nodes = [*spec.time_nodes, *(node for node in spec.nodes if node.outcome in before)]
 
     def log_later(node: TimeNode, values: Mapping[str, Expr]) -> Expr:
-        family, deadline = node.family, values["deadline"]
+        family, deadline = node.family, values[past]
         if family.log_survival:
             survival = family.expression(family.log_survival, arguments_of(node, values))
             survival = survival.xreplace({values["time"]: deadline})

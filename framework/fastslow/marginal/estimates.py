@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fastslow.base.arrays import Bools, Floats
-from fastslow.base.errors import check_between
+from fastslow.base.errors import check_between, listing
 from fastslow.marginal.layout import Layout, Values
 from fastslow.specs.spec import Spec
 
@@ -58,7 +58,7 @@ class Estimates:
         errors = self.errors[self.layout.of_shared]
         return pd.DataFrame(keys | _intervals(self.values.shared, errors, alpha))
 
-    def population(self, alpha: float = 0.05) -> pd.DataFrame:
+    def population(self, alpha: float = 0.05, groups: pd.Index | None = None) -> pd.DataFrame:
         """A row for each mean, SD and correlation of each group. Fixed ones have no error."""
         layout, names, rows = self.layout, self.spec.person, []
         covariance = self.covariance[layout.of_population, layout.of_population]
@@ -92,7 +92,25 @@ class Estimates:
             table.loc[own_rows, ["low", "high"]] = table.loc[own_rows, ["low", "high"]].clip(
                 least, most
             )
-        return table if layout.groups > 1 else table.drop(columns="group")
+        if layout.groups == 1:
+            return table.drop(columns="group")
+        return table if groups is None else table.assign(group=groups[table["group"].to_numpy()])
+
+    def lacking(self, labels: pd.Index) -> list[str]:
+        """The estimates that have no standard error, and why."""
+        notes = []
+        for lost, why in (
+            (self.at_limit, "is at its limit"),
+            (np.isnan(self.errors) & ~self.at_limit, "is not determined by these data"),
+        ):
+            by_item = lost[self.layout.of_items].reshape(-1, len(labels))
+            for name, row in zip(self.spec.item, by_item, strict=True):
+                if row.any():
+                    items = f"item{'s' * (int(row.sum()) > 1)} {listing(labels[row])}"
+                    notes.append(f"{name} {why} for {items}.")
+            shared = np.compress(lost[self.layout.of_shared], self.spec.shared)
+            notes += [f"{name} {why}." for name in shared]
+        return notes
 
 
 def _intervals(estimate: Floats, se: Floats, alpha: float) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """Responses in long form, and their division into chunks that fit the processor's cache."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import attrs
 import numpy as np
 
 from fastslow.base.arrays import Bools, Floats, Ints
+from fastslow.base.errors import DataError
 
 #: A rounded time is averaged over this many points of its tick, once the tick is this share of it.
 POINTS = ((0.2, 3), (0.8, 6))
@@ -177,3 +178,14 @@ class Observations:
         starts = (np.cumsum(counts) - counts)[present]
         each = int(counts[0]) if (counts == counts[0]).all() else 0
         return Block(record, rows, self.item[rows], person, counts, columns, present, starts, each)
+
+
+def require_columns(model: str, names: Iterable[str], data: Observations) -> None:
+    for name in names:
+        if name not in data.columns:
+            raise DataError(
+                f"{model} needs numbers in a column {name!r}. If the column holds labels, code "
+                f"them as 0 and 1. Trials that are read beforehand need keep={name!r}."
+            )
+        if missing := np.count_nonzero(~np.isfinite(data.columns[name])):
+            raise DataError(f"{model} uses {name!r}, which {missing:,} responses lack.")

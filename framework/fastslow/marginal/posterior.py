@@ -26,14 +26,19 @@ class Posterior:
 
 
 def integrals(
-    spec: Spec, values: Values, data: Observations, sizes: tuple[int, ...]
+    spec: Spec,
+    values: Values,
+    data: Observations,
+    sizes: tuple[int, ...],
+    precision: type = np.float64,
 ) -> Iterator[Integral]:
     """Each chunk's posterior, on grids that have settled whoever else is in the data."""
     layout = Layout(spec, data.items, len(values.population))
     grids = Grids.prior(data.persons, len(sizes))
-    for _ in Likelihood(layout, data, (3,) * len(sizes), slack=0.05).integrals(values, grids):
+    rough = Likelihood(layout, data, (3,) * len(sizes), precision=precision, slack=0.05)
+    for _ in rough.integrals(values, grids):
         pass
-    return Likelihood(layout, data, sizes, grids, slack=0.2).integrals(values)
+    return Likelihood(layout, data, sizes, grids, precision, slack=0.2).integrals(values)
 
 
 def posterior(spec: Spec, values: Values, data: Observations, sizes: tuple[int, ...]) -> Posterior:

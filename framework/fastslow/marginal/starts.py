@@ -7,11 +7,11 @@ import attrs
 import numpy as np
 
 from fastslow.base.arrays import Floats
-from fastslow.base.errors import DataError, FastSlowError
+from fastslow.base.errors import FastSlowError
 from fastslow.marginal.integral import density_program
 from fastslow.marginal.layout import Layout, Values
 from fastslow.marginal.matching import CLASSES, matched, probabilities
-from fastslow.marginal.observations import EXACT, Observations
+from fastslow.marginal.observations import EXACT, Observations, require_columns
 from fastslow.marginal.summaries import Summaries, item_summaries, pooled, value_of
 from fastslow.specs.spec import Spec
 
@@ -40,11 +40,7 @@ def set_up(spec: Spec, data: Observations) -> Problem:
             f"{spec.name} has {len(spec.person)} person parameters, past the limit of "
             f"{MOST_DIMENSIONS} that can be integrated out."
         )
-    for name in (*spec.outcomes, *spec.covariates):
-        if name not in data.columns:
-            raise DataError(f"{spec.name} needs numbers in a column {name!r}.")
-        if missing := np.count_nonzero(~np.isfinite(data.columns[name])):
-            raise DataError(f"{spec.name} uses {name!r}, which {missing:,} responses lack.")
+    require_columns(spec.name, (*spec.outcomes, *spec.covariates), data)
     by_item, names = item_summaries(data, spec), (*spec.item, *spec.shared)
     limits = _limits(spec, _summaries(spec, by_item))
     ways = max((len(values) for _, values in spec.start), default=1)

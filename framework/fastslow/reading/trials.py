@@ -85,7 +85,10 @@ class Reader:
             parts = screen(InMemory(self.read(table)), table.source, self.options)
         trials = parts.peek(lambda part: part)
         origin, sha = str(source) if path else None, digest.result() or trials.digest()
-        return attrs.evolve(trials, ledger=attrs.evolve(trials.ledger, source=origin, checksum=sha))
+        ledger = attrs.evolve(trials.ledger, source=origin, checksum=sha)
+        asked = {name: self.options.get(name) for name in ("missing", "trim")}
+        asked["group"] = self.named.get("group")
+        return attrs.evolve(trials, ledger=ledger, asked={k: v for k, v in asked.items() if v})
 
     def extra(self, table: Table) -> tuple[list[str], list[str]]:
         """The columns that are asked for besides those with a role, and those of them to keep."""
@@ -116,7 +119,9 @@ class Reader:
             files = layout.files[left]
             table.check_pooling(frame["person"], files, self.named.get("person", FILE) != FILE)
             frame[FILE] = pd.Categorical.from_codes(files, pd.Index(map(str, table.paths)))
-        ledger = attrs.evolve(cleaner.ledger, notes=_notes(table, layout))
+        # On a test, a column that is merely named like a group is not used.
+        unused = {"group"} - asked if on_items and "condition" not in found else set()
+        ledger = attrs.evolve(cleaner.ledger, notes=_notes(table, layout, unused))
         trials = Trials(frame, ledger, doubts=layout.unclear, origins=layout.origins)
         if table.offset or layout.rows is None or self.options.get("as_is"):
             return trials
@@ -158,8 +163,9 @@ def _bounds(trim: Any) -> tuple[float, float] | None:
     return low, high
 
 
-def _notes(table: Table, layout: Layout) -> tuple[str, ...]:
-    used = {role: layout.origins.get(role, role) for role in ROLES if role not in layout.unclear}
+def _notes(table: Table, layout: Layout, silent: set[str]) -> tuple[str, ...]:
+    roles = [role for role in ROLES if role not in silent and role not in layout.unclear]
+    used = {role: layout.origins.get(role, role) for role in roles}
     taken = [f"{role} from {name!r}" for role, name in used.items() if name != role]
     columns = [f"Columns: {', '.join(taken)}."] if taken else []
     unused = [f"No {role} column is used. {why}" for role, why in layout.unclear.items()]

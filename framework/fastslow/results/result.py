@@ -76,6 +76,14 @@ class Comparison(Result):
     identifier = "fastslow:Comparison"
 
     details: Mapping[str, pd.DataFrame] = attrs.Factory(dict)
+    #: Further evidence that plugins added, by the name of its test.
+    supplements: Mapping[str, Evidence] = attrs.Factory(dict)
+    #: A row for each group of persons, where a plugin compared them.
+    groups: pd.DataFrame = attrs.Factory(pd.DataFrame)
 
     def sections(self) -> dict[str, pd.DataFrame]:
         return {"Models": self.table, **self.details}
+
+    def figures(self) -> dict[str, Drawer]:
+        parts = self.supplements.values()
+        return {name: drawer for part in parts for name, drawer in part.figures().items()}

@@ -83,8 +83,9 @@ class Spec:
 
     @property
     def plain(self) -> bool:
-        """Whether it is a split model with only person and item parameters."""
-        return not (self.timed or self.shared or self.hidden or self.covariates)
+        """Whether it is a split model with only person and item parameters and no `probability`."""
+        further = self.timed or self.shared or self.hidden or self.covariates
+        return not (further or any(node.probability for node in self.nodes))
 
     @property
     def branches(self) -> tuple[Branch, ...]:

@@ -39,7 +39,8 @@ def run_study(path: PathLike, *, registry: Registry | None = None) -> Result:
     reading = Options(shared.take(options_of(ReadOptions)))
     if study.data:  # Read once, for the analysis and all the tests.
         with pointing_at(study.source, "data"):
-            data = load_data(study.data, Options(study.shared), registry)
+            models = study.fitting.get("models", ())
+            data = load_data(study.data, Options(study.shared), registry, models)
         study = attrs.evolve(study, shared=shared.rest())
     with pointing_at(study.source):
         if study.analysis:
@@ -71,7 +72,10 @@ def _analyse(study: Study, analysis: Analysis, data: Data | None, registry: Regi
             named.test.with_options(**named.options) if named.options else named.name
             for named in study.tests
         ]
-    result: Result = analysis.function(*[data] * analysis.reads_data, **options)
+    if "data" in known:  # It need not come first.
+        options["data"] = data
+    first = [data] if analysis.reads_data and "data" not in known else []
+    result: Result = analysis.function(*first, **options)
     return result
 
 

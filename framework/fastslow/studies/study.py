@@ -102,7 +102,7 @@ def read_study(path: PathLike, registry: Registry | None = None) -> Study:
             )
     elif data is None:
         raise source.error("a study needs the key 'data': the file or folder to analyse.")
-    elif (first := next(iter(own), "data")) in options:
+    elif (first := "data" if "data" in own else next(iter(own), "data")) in options:
         raise fields["options"].error(f"{first!r} does not belong here. Write it as `data`.")
     # Without data there are no labels, and `items` is their number.
     shared_types = {name: one.type for name, one in SHARED.items()} | (
@@ -188,10 +188,10 @@ def _path(source: Source, folder: Path) -> Path:
 
 
 def _beside(value: Any, source: Source, folder: Path) -> Any:
-    """A value, with the names of spec files made relative to the study."""
+    """A value, with the names of spec files and saved fits made relative to the study."""
     if isinstance(value, tuple):
         return tuple(_beside(part, source, folder) for part in value)
-    is_spec = isinstance(value, str) and value.lower().endswith(SPEC_SUFFIXES)
+    is_spec = isinstance(value, str) and value.lower().endswith((*SPEC_SUFFIXES, ".json"))
     return str(_path(attrs.evolve(source, value=value), folder)) if is_spec else value
 
 

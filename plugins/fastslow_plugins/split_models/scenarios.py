@@ -13,6 +13,7 @@ from fastslow.base.errors import FastSlowError, check_between, check_count
 from fastslow.data.categories import CATEGORIES, draw_categories
 from fastslow.data.labels import numbered
 from fastslow.data.trials import Trials
+from fastslow.specs.spec import Spec
 from fastslow_plugins.split_models.data import Responding
 from fastslow_plugins.split_models.population import Population, chances_of
 
@@ -58,12 +59,14 @@ class WholeTestScenario(Population):
         persons = self.person_values(model.spec, normals)
         person = np.arange(self.persons, dtype=np.int32).repeat(self.responses // self.persons)
         item = self.present(model, persons, items, rng)
+        covariates = self.covariates(model.spec, rng)
 
         correct, lateness = np.empty(len(item), dtype=np.int8), np.empty(len(item))
         for start in range(0, len(item), RESPONSES_AT_ONCE):
             rows = slice(start, start + RESPONSES_AT_ONCE)
             values = {name: value[person[rows]] for name, value in persons.items()}
             values |= {name: value[item[rows]] for name, value in items.items()}
+            values |= {name: column[rows] for name, column in covariates.items()}
             correct[rows], lateness[rows] = _respond(
                 chances_of(model, values, item[rows].shape), rng
             )
@@ -77,7 +80,7 @@ class WholeTestScenario(Population):
             "correct": correct,
             "rt": rt,
         }
-        return Trials(pd.DataFrame(columns | self.schedule(rng)))
+        return Trials(pd.DataFrame(columns | covariates | self.schedule(rng)))
 
     def present(
         self,
@@ -90,6 +93,10 @@ class WholeTestScenario(Population):
         return np.tile(np.arange(self.items, dtype=np.int32), self.persons)
 
     def schedule(self, rng: np.random.Generator) -> dict[str, object]:
+        return {}
+
+    def covariates(self, spec: Spec, rng: np.random.Generator) -> dict[str, Floats]:
+        """A value for each response. Plain specs have none."""
         return {}
 
 

@@ -36,7 +36,8 @@ class TimeComparison(Comparison):
 
     def figures(self) -> dict[str, Drawer]:
         drawers = {"fit": draw_evidence, "accuracy": draw_accuracy, "times": draw_distribution}
-        return {name: partial(drawer, self.curves) for name, drawer in drawers.items()}
+        own: dict[str, Drawer] = {name: partial(one, self.curves) for name, one in drawers.items()}
+        return own | super().figures()
 
 
 def report_times(plain: Comparison, data: TimedResponses, fitted: Sequence[Fit]) -> Comparison:

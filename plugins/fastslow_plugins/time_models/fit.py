@@ -10,8 +10,9 @@ lazy from matplotlib.figure import Figure
 from fastslow.base.errors import FastSlowError
 from fastslow.core.fits import Fit
 from fastslow.marginal.estimates import Estimates
+from fastslow.marginal.fitted import Fitted, person_table
+from fastslow.marginal.integrated import Integrated
 from fastslow.marginal.posterior import Posterior, posterior
-from fastslow.results.text import listing
 from fastslow_plugins.time_models.curves import curves
 from fastslow_plugins.time_models.figures import draw_evidence
 from fastslow_plugins.time_models.model import TimeModel
@@ -21,7 +22,7 @@ lazy from fastslow.results.plotting import draw
 
 
 @attrs.frozen(kw_only=True, eq=False)
-class TimeFit(Fit):
+class TimeFit(Integrated, Fit):
     model: TimeModel
     data: TimedResponses = attrs.field(repr=False)
     estimates: Estimates = attrs.field(repr=False)
@@ -36,20 +37,11 @@ class TimeFit(Fit):
 
     def population(self, alpha: float = 0.05) -> pd.DataFrame:
         """The person parameters' standard deviations and correlations."""
-        return self.estimates.population(alpha)
+        return self.estimates.population(alpha, self.data.background.groups)
 
     def persons(self) -> pd.DataFrame:
         """A row for each parameter of each person: its posterior mean and standard deviation."""
-        found = self._posterior
-        person, name = np.indices(found.means.shape).reshape(2, -1)
-        return pd.DataFrame(
-            {
-                "person": self.data.persons[person],
-                "parameter": pd.Index(self.estimates.spec.person, dtype=str)[name],
-                "estimate": found.means.ravel(),
-                "se": np.sqrt(found.variances).ravel(),
-            }
-        )
+        return person_table(self.estimates.spec, self.data.persons, self._posterior)
 
     def reliability(self) -> pd.DataFrame:
         """A row for each person parameter: the share of its variance that the estimates have."""
@@ -74,19 +66,11 @@ class TimeFit(Fit):
 
     def all_notes(self) -> list[str]:
         """The estimates that have no standard error, and why."""
-        found, notes = self.estimates, []
-        for lost, why in (
-            (found.at_limit, "is at its limit"),
-            (np.isnan(found.errors) & ~found.at_limit, "is not determined by these data"),
-        ):
-            by_item = lost[found.layout.of_items].reshape(-1, len(self.data.items))
-            for name, row in zip(found.spec.item, by_item, strict=True):
-                if row.any():
-                    items = f"item{'s' * (int(row.sum()) > 1)} {listing(self.data.items[row])}"
-                    notes.append(f"In {self.model.name}, {name} {why} for {items}.")
-            for name in np.compress(lost[found.layout.of_shared], found.spec.shared):
-                notes.append(f"In {self.model.name}, {name} {why}.")
-        return notes
+        return [f"In {self.model.name}, {why}" for why in self.estimates.lacking(self.data.items)]
+
+    def fitted(self) -> Fitted:
+        data = self.data
+        return Fitted.of(self.estimates, data.observations, data.persons, data.items)
 
     @functools.cached_property
     def _posterior(self) -> Posterior:

@@ -27,6 +27,10 @@ class TimeModel(Model):
     def option_names(self) -> tuple[str, ...]:
         return ()
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.spec.covariates
+
     def parameter_names(self) -> tuple[str, ...]:
         return (*self.spec.person, *self.spec.item, *self.spec.shared)
 

@@ -9,10 +9,13 @@ import pandas as pd
 from fastslow.base.arrays import Floats
 from fastslow.base.errors import DataError, check_between, check_choice
 from fastslow.data.admission import Admission
+from fastslow.data.background import Background, covariates_of
 from fastslow.data.batch import Data
+from fastslow.data.item_times import plain_item_times
 from fastslow.data.labels import find_labels
 from fastslow.data.ledger import Ledger
 from fastslow.data.options import AdmissionOptions
+from fastslow.data.scoring import typical_time
 from fastslow.data.trials import Trials
 from fastslow.marginal.observations import Observations
 from fastslow.results.text import listing
@@ -26,7 +29,6 @@ from fastslow_plugins.time_models.recording import (
 )
 
 FEWEST_TIMES = 4
-ROLES = ("person", "item", "correct", "rt", "condition", "group", "answer", "time")
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
@@ -42,6 +44,8 @@ class TimedResponses(Data):
     cut_offs: Floats
     #: Whether every model gets a class of long pauses.
     pauses: bool = False
+    #: Its covariates are among the columns of `observations`.
+    background: Background = attrs.Factory(Background)
     ledger: Ledger = attrs.Factory(lambda self: Ledger(len(self.observations)), takes_self=True)
 
     @classmethod
@@ -70,7 +74,8 @@ class TimedResponses(Data):
         if items is not None:
             trials.require("item", purpose="An analysis of items")
             trials = trials.on_items(find_labels(trials.labels("item"), items, "item"))
-        admitted = Admission.from_options({**options}).admit(trials)
+        admission = Admission.from_options({**options})
+        admitted = admission.admit(trials)
         trials, limits = admitted.trials, admitted.limits
         if tick is None:
             tick = clock_tick(trials.rt) if len(trials) else 0.0
@@ -95,7 +100,17 @@ class TimedResponses(Data):
             )
         # With a limit and no time-outs on record, the late responses must have been removed.
         removed = timeouts is None and not len(late)
-        return _assemble(frame, len(late), limits, removed, tick, pauses, ledger)
+        data = _assemble(frame, len(late), limits, removed, tick, pauses, ledger)
+        cuts = {
+            "options": admission.options(),
+            "limits": plain_item_times(dict(zip(data.items, data.limits, strict=True))),
+            "piles": [list(pile) for pile in admitted.piles],
+            "typical_time": typical_time(trials),
+        }
+        counted = attrs.evolve(trials, frame=frame[[c for c in ("person", "group") if c in frame]])
+        background = Background.of(counted, cuts=cuts, drop_timeouts=removed or timeouts == "drop")
+        grouped = attrs.evolve(data.observations, group=background.codes(len(data.persons)))
+        return attrs.evolve(data, observations=grouped, background=background)
 
     def with_cut_offs(self) -> TimedResponses:
         """The same responses, taken to be those that beat any cut-off or limit."""
@@ -126,7 +141,8 @@ class TimedResponses(Data):
                 "correct": data.columns["correct"].astype(np.int8),
                 "rt": data.columns["time"],
             }
-            | {name: own for name, own in data.columns.items() if name not in (*ROLES, "deadline")}
+            | self.background.columns(data.person)
+            | {k: v for k, v in data.columns.items() if k not in ("correct", "time", "deadline")}
         )
 
     def __repr__(self) -> str:
@@ -149,8 +165,7 @@ def _assemble(
     # One order, so that no result depends on that of the rows.
     order = np.argsort(person * len(limits) + item, kind="stable")
     person, item, late = person[order], item[order], order >= len(frame) - timeouts
-    numbers = [name for name in frame.select_dtypes(["number", "bool"]) if name not in ROLES]
-    columns = {str(name): frame[name].to_numpy(float, na_value=np.nan)[order] for name in numbers}
+    columns = {name: column[order] for name, column in covariates_of(frame).items()}
     time = frame["rt"].to_numpy(float)[order]
 
     stops = cut_offs(item[~late], len(limits), time[~late], tick)

@@ -1,6 +1,6 @@
 """Whole tests of fast and slow responses: their estimators, tests and further models."""
 
-from fastslow.core.components import Checker, Estimator, Test
+from fastslow.core.components import Checker, Compiler, Estimator, Test
 from fastslow.core.hooks import hookimpl
 from fastslow.core.kinds import DataKind
 from fastslow.core.model import Model
@@ -11,6 +11,7 @@ lazy from fastslow_plugins.whole_tests.comparison import WholeComparison
 lazy from fastslow_plugins.whole_tests.conditional import Conditional
 lazy from fastslow_plugins.whole_tests.dependence.evidence import Dependence, DependenceEvidence
 lazy from fastslow_plugins.whole_tests.equal_abilities import AbilityEvidence, EqualAbilities
+lazy from fastslow_plugins.whole_tests.general.compiler import GeneralChecks, GeneralCompiler
 lazy from fastslow_plugins.whole_tests.kind import WholeTests
 lazy from fastslow_plugins.whole_tests.marginal import Marginal
 lazy from fastslow_plugins.whole_tests.ratios import LikelihoodRatio
@@ -38,8 +39,13 @@ def fastslow_kinds() -> list[DataKind]:
 
 
 @hookimpl
+def fastslow_compilers() -> list[Compiler]:
+    return [GeneralCompiler()]
+
+
+@hookimpl
 def fastslow_checkers() -> list[Checker]:
-    return [WholeTestChecks()]
+    return [WholeTestChecks(), GeneralChecks()]
 
 
 @hookimpl

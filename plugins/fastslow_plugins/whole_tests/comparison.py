@@ -18,7 +18,7 @@ from fastslow_plugins.whole_tests.aspects import aspects
 from fastslow_plugins.whole_tests.dependence.evidence import DependenceEvidence
 from fastslow_plugins.whole_tests.dependence.figure import draw_dependence
 from fastslow_plugins.whole_tests.equal_abilities import AbilityEvidence
-from fastslow_plugins.whole_tests.fit import WholeFit
+from fastslow_plugins.whole_tests.fit import WholeFit, critical_z
 from fastslow_plugins.whole_tests.fitted import fitted_shares
 from fastslow_plugins.whole_tests.notes import notes
 from fastslow_plugins.whole_tests.responses import Responses
@@ -45,6 +45,8 @@ class WholeComparison(Comparison):
     #: The points of the figures "dependence" and "spread".
     curve: pd.DataFrame = attrs.Factory(pd.DataFrame)
     ability_groups: pd.DataFrame = attrs.Factory(pd.DataFrame)
+    #: The parameters that all items share.
+    shared: pd.DataFrame = attrs.Factory(pd.DataFrame)
     #: Likelihood ratios of nested models.
     ratios: pd.DataFrame
     #: The conditional score tests of one ability and of one spread.
@@ -71,6 +73,7 @@ class WholeComparison(Comparison):
             "In what they differ": self.aspects if self.differs else pd.DataFrame(),
             "Models": self.table.drop(columns="likelihood"),
             "Likelihood ratios": self.ratios,
+            "Shared parameters": self.shared,
             "Spread of ability, fast over slow (conditional score test)": spread.dropna(how="all"),
             "Equal abilities (conditional score test)": scores.filter(regex="^(?!spread_)"),
             "Correlation of fast and slow ability": self.correlation,
@@ -86,7 +89,7 @@ class WholeComparison(Comparison):
         if len(self.reliability):
             model = self.ability_model[0] if self.ability_model else self.reliability["model"][0]
             sections[f"Reliability ({model})"] = _rows(self.reliability, model)
-        return sections
+        return sections | dict(self.details)
 
     def figures(self) -> dict[str, Drawer]:
         drawers: dict[str, Drawer] = {}
@@ -115,7 +118,7 @@ class WholeComparison(Comparison):
         if len(self.fitted):
             drawers["fit"] = functools.partial(figures.draw_fits, shares=self.fitted)
         drawers["models"] = functools.partial(figures.draw_models, table=self.table)
-        return drawers
+        return drawers | super().figures()
 
 
 def report_whole_test(
@@ -179,6 +182,7 @@ def report_whole_test(
         ratios=ratios.table,
         equal_abilities=abilities.table,
         items=_stack(whole, (fit.items(alpha) for fit in whole)),
+        shared=_stack(whole, (fit.shared(alpha) for fit in whole)),
         differences=differences,
         population=population,
         correlation=correlation,
@@ -208,7 +212,14 @@ def _population(fit: WholeFit, alpha: float) -> pd.DataFrame:
 
 def _correlation(fit: WholeFit, alpha: float) -> pd.DataFrame:
     table = _population(fit, alpha)
-    return table.loc[_between_abilities(fit, table), ["estimate", "se", "low", "high"]]
+    rows = table.loc[_between_abilities(fit, table), ["estimate", "se", "low", "high"]]
+    if len(rows) < 2:
+        return rows
+    # Each group has its own, and this is their mean over the persons.
+    shares = np.bincount(fit.data.background.group) / len(fit.data.persons)
+    mean, se = shares @ rows["estimate"], np.linalg.norm(shares * rows["se"].fillna(0))
+    low, high = np.clip(mean + critical_z(alpha) * se * np.array([-1, 1]), -1, 1)
+    return pd.DataFrame([[mean, se, low, high]], columns=rows.columns)
 
 
 def _stack(fits: Sequence[WholeFit], frames: Iterable[pd.DataFrame]) -> pd.DataFrame:

@@ -116,6 +116,10 @@ class WholeFit(Fit, ABC):
         table = table.rename(columns={"estimate": "difference"}).assign(centred=centred)
         return table if structure(self.model).splits_difficulty else table.iloc[:0]
 
+    def shared(self, alpha: float = 0.05) -> pd.DataFrame:
+        """A row for each parameter that all items share."""
+        return pd.DataFrame(columns=["parameter", *POPULATION_COLUMNS[3:]])
+
     def population(self, alpha: float = 0.05) -> pd.DataFrame:
         """The person parameters' standard deviations and correlations, if they are estimated."""
         return pd.DataFrame(columns=POPULATION_COLUMNS)
@@ -183,6 +187,7 @@ class WholeFit(Fit, ABC):
             category=self.draw(rng),
             persons=data.persons,
             items=data.items,
+            background=data.background,
         )
 
     @abstractmethod

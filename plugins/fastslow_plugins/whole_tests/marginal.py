@@ -14,9 +14,11 @@ from fastslow.core.fits import Status
 from fastslow.core.model import Model
 from fastslow.data.batch import Data
 from fastslow.data.categories import draw_categories
+from fastslow.marginal.integrated import Integrated
 from fastslow_plugins.split_models.model import SpecModel
 from fastslow_plugins.split_models.population import chances_of
 from fastslow_plugins.whole_tests.fit import WholeFit, critical_z
+from fastslow_plugins.whole_tests.general.model import GeneralModel
 from fastslow_plugins.whole_tests.identification import identify
 from fastslow_plugins.whole_tests.likelihood import Evaluation, Likelihood
 from fastslow_plugins.whole_tests.marginal_estimates import LARGEST_ERROR, Estimates
@@ -24,6 +26,8 @@ from fastslow_plugins.whole_tests.normal_population import WIDEST, summarise
 from fastslow_plugins.whole_tests.patterns import check_size
 from fastslow_plugins.whole_tests.responses import Responses
 from fastslow_plugins.whole_tests.starting_values import starting_values
+lazy from fastslow.marginal.fitted import Fitted
+lazy from fastslow_plugins.whole_tests.general.fit import fit_general
 
 #: The factor by which a grid is refined, and how often the fit may be repeated on a finer one.
 REFINEMENT, REFINEMENTS = 1.3, 4
@@ -44,7 +48,7 @@ GRID_NOISE = 2e-3
 
 
 @attrs.frozen(kw_only=True, eq=False)
-class MarginalFit(WholeFit):
+class MarginalFit(Integrated, WholeFit):
     #: A Cholesky factor of the person parameters' covariance.
     cholesky: Floats = attrs.field(repr=False)
     #: Standard errors: of the standard deviations on the diagonal, of the correlations below it.
@@ -74,6 +78,12 @@ class MarginalFit(WholeFit):
             kind = "sd" if d == e else "correlation"
             rows.append((kind, names[e], None if d == e else names[d], estimate, se, low, high))
         return pd.DataFrame(rows, columns=super().population().columns)
+
+    def fitted(self) -> Fitted:
+        data, root = self.data, self.cholesky
+        return Fitted.plain(
+            self.model.spec, self.values, root, data.observations(), data.persons, data.items
+        )
 
     def person_estimates(self) -> tuple[list[str], Floats, Floats]:
         """Posterior means and variances."""
@@ -122,15 +132,17 @@ class Marginal(Estimator):
             raise FastSlowError(f"factored must be True or False, not {self.factored!r}.")
 
     def supports(self, model: Model, data: Data) -> bool:
-        return isinstance(model, SpecModel) and isinstance(data, Responses)
+        return isinstance(model, SpecModel | GeneralModel) and isinstance(data, Responses)
 
     def check_limits(self, model: Model, data: Data) -> None:
-        assert isinstance(model, SpecModel) and isinstance(data, Responses)
+        assert isinstance(model, SpecModel | GeneralModel) and isinstance(data, Responses)
         check_size(data, len(model.spec.item))
 
-    def fit(self, model: Model, data: Data) -> MarginalFit:
-        if not (isinstance(model, SpecModel) and isinstance(data, Responses)):
+    def fit(self, model: Model, data: Data) -> WholeFit:
+        if not (isinstance(model, SpecModel | GeneralModel) and isinstance(data, Responses)):
             raise FastSlowError("The marginal estimator fits specs to whole tests only.")
+        if isinstance(model, GeneralModel) or data.background.grouped:
+            return fit_general(model, data, self)
         likelihood = Likelihood(model, data, self.factored)
         with working(f"Fitting {model.name}"), one_blas_thread(likelihood.size < LARGE_MATRIX):
             return self._fit(model, data, likelihood)

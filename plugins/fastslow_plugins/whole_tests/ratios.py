@@ -3,6 +3,7 @@
 import functools
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import attrs
 import numpy as np
@@ -14,11 +15,12 @@ from fastslow.base.parallel import parallel_map
 from fastslow.core.components import Test
 from fastslow.core.fits import Fit, Status
 from fastslow.data.batch import Data
+from fastslow.marginal.integrated import Integrated
 from fastslow.results.references import WILKS
 from fastslow.results.result import Evidence
 from fastslow_plugins.split_models.nested import TITLE, ratio_evidence
 from fastslow_plugins.whole_tests.fit import WholeFit
-from fastslow_plugins.whole_tests.marginal import MarginalFit
+from fastslow_plugins.whole_tests.general.nesting import extends
 from fastslow_plugins.whole_tests.nesting import is_regular, nesting
 from fastslow_plugins.whole_tests.responses import Responses
 from fastslow_plugins.whole_tests.thin_items import too_thin
@@ -95,7 +97,9 @@ def likelihood_ratios(fits: Sequence[Fit], seed: int | None = 0) -> pd.DataFrame
     for small, large in itertools.permutations([f for f in fits if isinstance(f, WholeFit)], 2):
         if small.likelihood != large.likelihood or small.parameters[0] >= large.parameters[0]:
             continue
-        if (nested := nesting(small.model, large.model)) is None:
+        plain = small.model.spec.plain and large.model.spec.plain
+        nested = nesting(small.model, large.model) if plain else None
+        if not (nested or (not plain and extends(small.model.spec, large.model.spec))):
             continue
         statistic, df = _statistic(small, large), max(large.informed - small.informed, 0)
         added = len(large.model.spec.person) - len(small.model.spec.person)
@@ -105,7 +109,7 @@ def likelihood_ratios(fits: Sequence[Fit], seed: int | None = 0) -> pd.DataFrame
             p, method = np.nan, "untestable"
         elif too_thin(large.data, len(large.model.spec.item) - len(small.model.spec.item)):
             p, method = np.nan, THIN
-        elif not (isinstance(small, MarginalFit) and isinstance(large, MarginalFit)):
+        elif not (nested and isinstance(small, Integrated) and isinstance(large, Integrated)):
             p, method = _tail(statistic, df), "chi-squared"
         elif not is_regular(large.model, nested):
             p, method = _bootstrap(small, large, seed), "bootstrap"
@@ -127,7 +131,7 @@ def _tail(statistic: float, df: int) -> float:
     return float(scipy.special.chdtrc(df, statistic)) if df else float(statistic < 1e-3)
 
 
-def _bootstrap(small: MarginalFit, large: MarginalFit, seed: int | None) -> float:
+def _bootstrap(small: WholeFit, large: WholeFit, seed: int | None) -> float:
     """For parameters that vanish under the smaller model, where no chi-squared applies."""
     replicate = functools.partial(_replicate, small, large)
     seeds = np.random.SeedSequence(seed).spawn(REPLICATES)
@@ -135,6 +139,6 @@ def _bootstrap(small: MarginalFit, large: MarginalFit, seed: int | None) -> floa
     return float(1 + (statistics >= _statistic(small, large) - 1e-3).sum()) / (1 + REPLICATES)
 
 
-def _replicate(small: MarginalFit, large: MarginalFit, seed: np.random.SeedSequence) -> float:
+def _replicate(small: Any, large: Any, seed: np.random.SeedSequence) -> float:
     data = small.simulate(np.random.default_rng(seed))
     return _statistic(*(fit.fitted_by.fit(fit.model, data) for fit in (small, large)))

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from fastslow.base.arrays import Floats, Ints
+from fastslow.data.background import Background
 from fastslow.data.categories import CATEGORIES
 from fastslow.data.labels import find_labels
 from fastslow.data.ledger import Ledger
 from fastslow.data.options import ScoringOptions
 from fastslow.data.scoring import Scoring
 from fastslow.data.trials import Trials
+from fastslow.marginal.observations import Observations
 from fastslow_plugins.split_models.data import SplitData
 from fastslow_plugins.split_models.wording import split_methods
 
@@ -31,13 +33,14 @@ class Responses(SplitData):
     persons: pd.Index
     items: pd.Index
     rt: Floats | None = None
+    background: Background = attrs.Factory(Background)
     ledger: Ledger = attrs.Factory(lambda self: Ledger(len(self.item)), takes_self=True)
 
     @classmethod
     def from_trials(
         cls, trials: Trials, items: Any = None, **options: Unpack[ScoringOptions]
     ) -> Responses:
-        scored = Scoring.from_options({**options}).apply(trials, by_day=False)
+        scored, cuts = Scoring.from_options({**options}).apply_with_cuts(trials, by_day=False)
         if items is not None:
             scored = scored.on_items(find_labels(scored.labels("item"), items, "item"))
         person = scored.frame["person"].cat.remove_unused_categories().cat
@@ -49,7 +52,20 @@ class Responses(SplitData):
             persons=person.categories,
             items=item.categories,
             rt=scored.rt,
+            background=Background.of(scored, cuts=cuts),
             ledger=scored.ledger,
+        )
+
+    def observations(self) -> Observations:
+        """The responses as the general engine takes them."""
+        correct, fast = np.array(CATEGORIES, dtype=float).T[:, self.category]
+        return Observations(
+            person=self.person.astype(np.intp),
+            item=self.item.astype(np.intp),
+            columns={**self.background.covariates, "correct": correct, "fast": fast},
+            persons=len(self.persons),
+            items=len(self.items),
+            group=self.background.codes(len(self.persons)),
         )
 
     def matrix(self) -> Ints:
@@ -74,6 +90,7 @@ class Responses(SplitData):
                 "correct": correct,
                 "rt": 1.5 - fast,
             }
+            | self.background.columns(self.person)
         )
 
     def methods(self) -> str:

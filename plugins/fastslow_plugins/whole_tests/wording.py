@@ -134,6 +134,8 @@ class Findings:
         found = self.aspects.set_index("aspect")["found"]
         forms = {m.name: structure(m) for m in self.models if isinstance(m, SpecModel)}
         for name, against in zip(rejected["model"], rejected["against"], strict=True):
+            if name not in forms or against not in forms:
+                continue
             small, large = forms[name], forms[against]
             by_item = large.splits_difficulty and not small.splits_difficulty
             if by_item and not found[ITEMS]:

@@ -1,0 +1,127 @@
+"""The analyses `fit` and `score`: a fit to keep, and new persons scored by it."""
+
+import functools
+from typing import Unpack
+
+import attrs
+import pandas as pd
+lazy from matplotlib.figure import Figure
+
+from fastslow.analyses.compare import fit as fit_model
+from fastslow.analyses.inputs import DataLike
+from fastslow.analyses.load import load
+from fastslow.analyses.models import ModelsLike, find_models
+from fastslow.analyses.options import DataOptions, Options
+from fastslow.base.errors import DataError, FastSlowError, check_between, listing
+from fastslow.base.files import PathLike
+from fastslow.base.inputs import note_read
+from fastslow.base.options import Level
+from fastslow.base.parallel import working
+from fastslow.core.fits import Fit
+from fastslow.core.registry import Registry, installed
+from fastslow.data.options import ReadOptions
+from fastslow.marginal.integrated import Integrated
+from fastslow.marginal.new_persons import score_persons
+from fastslow.marginal.saved import SavedFit
+from fastslow.results.result import Drawer, Result
+
+
+@attrs.frozen(kw_only=True, eq=False, repr=False)
+class Scores(Result):
+    """`table` has a row for each parameter of each person: its posterior mean and SD."""
+
+    identifier = "fastslow:Scores"
+
+    def sections(self) -> dict[str, pd.DataFrame]:
+        return {"Persons": self.table}
+
+    def figures(self) -> dict[str, Drawer]:
+        return {"scores": functools.partial(_draw, self.table)} if len(self.table) else {}
+
+
+def calibrate(
+    data: DataLike,
+    models: ModelsLike = None,
+    *,
+    alpha: Level = 0.05,
+    registry: Registry | None = None,
+    **options: Unpack[DataOptions],
+) -> SavedFit:
+    """Fit one model to a whole test. Saved as .json, the fit scores new persons.
+
+    Args:
+        data: A file, a folder, a data frame or trials.
+        models: The model: one name or spec file.
+        alpha: One minus the level of the intervals.
+        registry: The plugins to use, in place of the installed ones.
+        **options: Those of reading and scoring.
+
+    Returns:
+        What `fit(data, model).save(path)` saves.
+    """
+    check_between("alpha", alpha, 0, 1)
+    found = find_models(models, registry or installed())
+    if len(found) != 1:
+        raise FastSlowError("A fit is of one model. Name it, as in --models tree.", about="models")
+    fit = fit_model(data, found[0], estimator="marginal", registry=registry, **options)
+    saved = _saved(fit, alpha)
+    return attrs.evolve(saved, options={**Options(options).record, **saved.options})
+
+
+@working("Scoring")
+def score(fit: PathLike | SavedFit | Fit, data: DataLike, **options: Unpack[ReadOptions]) -> Scores:
+    """Score new persons exactly as those of a fit were scored.
+
+    Args:
+        fit: A fit to a whole test, or the .json file that it was saved in.
+        data: A file, a folder, a data frame or trials, on some or all of the fit's items.
+        **options: Those of reading. `group`, `missing` and `trim` default to the fit's.
+
+    Returns:
+        Each person's estimates in `table`, and in `ledger` the responses that were left out.
+
+    Example:
+        >>> fs.score("fit.json", "new.csv").table  # doctest: +SKIP
+    """
+    if isinstance(fit, Fit):
+        fit = _saved(fit, 0.05)
+    elif not isinstance(fit, Result):
+        note_read(path := fit)
+        if not isinstance(fit := load(path), SavedFit):
+            raise DataError(f"{path} is a saved result, but no fit. Save one with `fit`.")
+    if not isinstance(fit, SavedFit):
+        raise DataError("This result is no fit, so it cannot score persons. Make one with `fit`.")
+    table, ledger = score_persons(fit.scoring, data, options)
+    name = fit.scoring["spec"]["name"]
+    return Scores(
+        title=f"Persons scored by {name}",
+        conclusion=(
+            f"{table['person'].nunique():,} persons were scored on "
+            f"{listing(table['parameter'].unique()) or 'nothing'}, on the scale of the {name} fit."
+        ),
+        table=table,
+        methods=(
+            f"Persons were scored by their posterior means under the {name} model, with the item "
+            "parameters, the population, the thresholds and the time limits held as fitted."
+        ),
+        notes=fit.notes,
+        options=Options(options).record,
+        ledger=ledger,
+    )
+
+
+def _saved(fit: Fit, alpha: float) -> SavedFit:
+    if not isinstance(fit, Integrated):
+        raise FastSlowError("Only a marginal fit to a whole test can score new persons.")
+    return fit.saved(alpha)
+
+
+def _draw(table: pd.DataFrame, figure: Figure) -> None:
+    figure.set_label("The distribution of the persons' estimates.")
+    parts = table.groupby("parameter", sort=False)["estimate"]
+    figure.set_size_inches(7, 2.8)
+    panels = figure.subplots(1, parts.ngroups, sharey=True, squeeze=False)[0]
+    for axes, (name, estimates) in zip(panels, parts, strict=True):
+        axes.hist(estimates.dropna(), bins=20)
+        axes.set(xlabel=f"{name} (the fit's scale)")
+    panels[0].set(ylabel="Persons")
