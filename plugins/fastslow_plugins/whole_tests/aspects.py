@@ -6,6 +6,7 @@ import scipy
 
 from fastslow.results.result import Evidence
 from fastslow_plugins.whole_tests.dependence.evidence import DependenceEvidence
+from fastslow_plugins.whole_tests.fit import critical_z
 
 SHIFT, ITEMS, SPREAD, ABILITY = "shift", "items", "spread", "ability"
 
@@ -19,14 +20,16 @@ def aspects(dependence: DependenceEvidence, abilities: Evidence, alpha: float) -
     overall, items, scores = (
         table.iloc[0] for table in (dependence.table, dependence.same_effect, abilities.table)
     )
-    z = overall["effect"] / overall["se"] if overall["se"] else np.nan
-    # An adaptive choice of items widens the interval, and biases the conditional tests.
+    # The interval may have been widened for bias, and the p is the one that agrees with it.
+    margin = overall["high"] - overall["effect"] - critical_z(alpha) * overall["se"]
+    z = max(abs(overall["effect"]) - margin, 0) / overall["se"] if overall["se"] > 0 else np.nan
+    # An adaptive choice of items biases the conditional tests.
     plain = not dependence.adaptive
     p = np.array([items["p"], scores["spread_p"], scores["p"]]) if plain else np.full(3, np.nan)
     order = np.argsort(p)
     adjusted = np.empty(3)
     adjusted[order] = np.maximum.accumulate(p[order] * (np.isfinite(p).sum() - np.arange(3)))
-    shift_p = 2 * scipy.special.ndtr(-abs(z)) if plain else np.nan
+    shift_p = 2 * scipy.special.ndtr(-abs(z))
     found = [overall["low"] > 0 or overall["high"] < 0, *(adjusted < alpha)]
     return pd.DataFrame(
         {

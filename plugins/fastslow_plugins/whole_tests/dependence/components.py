@@ -56,11 +56,11 @@ def person_test(layout: Layout, left: Floats, right: Floats, inflation: float) -
     return sum_test(np.where(n > 3, squares, 0), inflation, one_sided=True)
 
 
-def item_test(layout: Layout, terms: Floats, usable: Bools) -> Outcome:
+def item_test(layout: Layout, terms: Floats, usable: Bools, margin: float = 0) -> Outcome:
     """Whether the items' sums of terms differ, beyond what they have in common.
 
     The statistic is a sum of squared z values. Its first three moments are those under random
-    signs of the persons, which hold for few persons and many items too.
+    signs of the persons, which hold for few persons and many items too. `margin` is taken off.
     """
     variances = layout.by_item(terms**2)
     usable = usable & (variances > 1e-12)
@@ -82,7 +82,7 @@ def item_test(layout: Layout, terms: Floats, usable: Bools) -> Outcome:
         return Outcome()
     df = float(squares**3 / ((correlation @ correlation) * correlation).sum() ** 2)
     df = max(df, 1.0)
-    statistic = max(df + (z @ z - mean) * math.sqrt(2 * df / variance), 0)
+    statistic = max(df + (z @ z - margin - mean) * math.sqrt(2 * df / variance), 0)
     return Outcome(float(statistic), float(df), float(scipy.special.chdtrc(df, statistic)))
 
 

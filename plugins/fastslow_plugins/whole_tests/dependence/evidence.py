@@ -88,7 +88,7 @@ class Dependence(Test):
         curve = {"time": time, "accuracy": accuracy}
         answer = wording.answer(found, self.alpha)
         basis = "" if differs is None else wording.basis(found, self.alpha)
-        methods = [wording.METHODS, *([wording.ADAPTIVE_METHODS] if found.margin else [])]
+        methods = f"{wording.METHODS} {wording.MARGIN_METHODS.get(found.obstacle, '')}".strip()
         return DependenceEvidence(
             title=self.title,
             conclusion=f"{answer} {basis}".strip(),
@@ -98,13 +98,13 @@ class Dependence(Test):
             effects=pd.DataFrame(by_item | _bounds(effects, z * errors)),
             same_effect=pd.DataFrame([found.same_effect]),
             curve=pd.DataFrame(curve | _bounds(accuracy, z * error)),
-            adaptive=found.margin > 0,
+            adaptive=found.adaptive,
             answer=answer,
             basis=basis,
             details={"Parts of the test": _parts(found)},
             notes=_notes(data, found),
             # A comparison, which has fits, states the split itself.
-            methods=" ".join(methods if fits else [data.methods(), *methods]),
+            methods=methods if fits else f"{data.methods()} {methods}",
             references=(COOMANS, *wording.REFERENCES),
             options={"alpha": self.alpha},
             ledger=data.ledger,
@@ -127,9 +127,14 @@ def _notes(data: Responses, found: Measure) -> tuple[str, ...]:
             f"The dependence test used {found.persons:,} evenly spaced persons of the "
             f"{len(data.persons):,}, to bound its memory."
         )
-    if found.margin:
+    if found.adaptive and found.margin:
         notes.append(
             "The items were chosen to suit the persons. That can bias the effect, so its interval "
             f"is {found.margin:.2f} logits wider on each side, and no item gets one of its own."
+        )
+    elif found.margin > 0:
+        notes.append(
+            "Speed and accuracy go together over clusters of items, such as testlets. That can "
+            f"bias the effect, so its interval is {found.margin:.2f} logits wider on each side."
         )
     return tuple(notes)

@@ -11,6 +11,7 @@ from fastslow.base.parallel import one_blas_thread
 from fastslow.data.categories import CATEGORIES
 from fastslow_plugins.whole_tests.dependence import components
 from fastslow_plugins.whole_tests.dependence.adaptivity import is_adaptive
+from fastslow_plugins.whole_tests.dependence.clusters import cluster_bias
 from fastslow_plugins.whole_tests.dependence.components import Outcome
 from fastslow_plugins.whole_tests.dependence.odds_ratios import OddsRatios
 from fastslow_plugins.whole_tests.dependence.profiles import item_profiles
@@ -39,6 +40,10 @@ ADAPTIVE = (
     "the items were chosen to suit the persons, which by itself can give as much dependence as "
     "these data show"
 )
+CLUSTERS = (
+    "persons differ in both speed and accuracy between clusters of items, which by itself can "
+    "give as much dependence as these data show"
+)
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -55,7 +60,8 @@ class Measure:
     #: Fast minus slow accuracy in logits, and its standard error.
     effect: float = math.nan
     se: float = math.nan
-    #: How far an adaptive choice of items may have moved `effect`.
+    adaptive: bool = False
+    #: How far an adaptive choice, or clusters, of items may have moved `effect`.
     margin: float = 0.0
     #: The test that all items have the same effect.
     same_effect: Outcome = attrs.Factory(Outcome)
@@ -147,7 +153,9 @@ def _measure(
         share = float(np.count_nonzero(terms) / np.count_nonzero(free))
         bias = ADAPTIVE_CORRELATION * share * math.sqrt((right @ right) * (slow @ slow))
         parts = {"overall": components.sum_test(terms, inflation, bias)}
-        return attrs.evolve(found, parts=parts, margin=ADAPTIVE_LOGITS * share, obstacle=ADAPTIVE)
+        return attrs.evolve(
+            found, parts=parts, adaptive=True, margin=ADAPTIVE_LOGITS * share, obstacle=ADAPTIVE
+        )
 
     # Each item's table of wrong and right by slow and fast.
     cells = np.bincount(4 * layout.item + (2 * correct + fast).astype(int), None, 4 * layout.items)
@@ -162,7 +170,14 @@ def _measure(
         "by ability": components.ability_test(terms, scores, inflation),
         "by person": components.person_test(layout, right, speeds, inflation),
     }
-    effects, errors = ratios.by_item(profiles, usable & tables.all(axis=(1, 2)))
+    if bias := cluster_bias(projection, right, slow):
+        error = math.sqrt(inflation * len(terms) * terms.var())
+        allowed = abs(bias) if bias * terms.sum() > 0 else 0
+        parts["overall"] = components.sum_test(terms, inflation, allowed)
+        # Some items may be in a cluster and others not, and then they differ by up to as much.
+        parts["by item"] = components.item_test(layout, products, usable, (bias / error) ** 2)
+        found = attrs.evolve(found, margin=abs(bias) / error * se, obstacle=CLUSTERS)
+    effects, errors = ratios.by_item(usable & tables.all(axis=(1, 2)))
     found = attrs.evolve(found, parts=parts, item_effects=effects, item_errors=errors)
     if math.isnan(effect):
         return found

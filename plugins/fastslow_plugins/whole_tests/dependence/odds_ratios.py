@@ -46,15 +46,12 @@ class OddsRatios:
         """Terms with mean 0 on every item, if all items have this effect."""
         return self.concordant - math.exp(effect) * self.discordant
 
-    def by_item(self, profiles: list[Floats], usable: Bools) -> tuple[Floats, Floats]:
+    def by_item(self, usable: Bools) -> tuple[Floats, Floats]:
         """Each item's log odds ratio and its standard error."""
         layout = self.projection.layout
-        mixing = self._mixing(profiles)
-        unmix = np.linalg.inv(mixing + np.diag(1e-9 * layout.counts + 1e-12))
+        unmix = self.projection.unmixing
         above, below = (unmix @ layout.by_item(t) for t in (self.concordant, self.discordant))
-        # In a very short test the residuals are too few to tell the items apart.
-        apart = np.abs((unmix * mixing.T).sum(axis=1) - 1) < 1e-3
-        known = usable & apart & (above > 0) & (below > 0)
+        known = usable & self.projection.separable & (above > 0) & (below > 0)
         above, below = np.where(known, above, np.nan), np.where(known, below, np.nan)
 
         def variance(left: Floats, right: Floats | None = None) -> Floats:
@@ -63,17 +60,3 @@ class OddsRatios:
         spread = variance(self.concordant) / above**2 + variance(self.discordant) / below**2
         spread -= 2 * variance(self.concordant, self.discordant) / (above * below)
         return np.log(above / below), np.sqrt(spread.clip(0) * self.inflation)
-
-    def _mixing(self, profiles: list[Floats]) -> Floats:
-        """How much of each item's covariance (columns) is in each item's products (rows).
-
-        A residual holds a little of the person's other responses. The shares are exact in a
-        complete test. Otherwise each row has the right sum, spread as it would be in one.
-        """
-        layout, freedom = self.projection.layout, self.projection.freedom
-        weighted = np.column_stack(profiles) * np.sqrt(layout.counts)[:, None]
-        others = (weighted @ np.linalg.pinv(weighted, 1e-7)) ** 2 * layout.together
-        others /= layout.counts.clip(1)
-        own = layout.by_item(freedom**2)
-        others *= ((layout.by_item(freedom) - own) / (others.sum(axis=1) + 1e-300))[:, None]
-        return others + np.diag(own)

@@ -3,7 +3,7 @@
 import math
 
 from fastslow_plugins.split_models.wording import chi2_text, interval_text
-from fastslow_plugins.whole_tests.dependence.measure import THIN, Measure
+from fastslow_plugins.whole_tests.dependence.measure import ADAPTIVE, CLUSTERS, THIN, Measure
 
 METHODS = (
     "Whether time and accuracy are related, given the person, was tested with a method of our own "
@@ -16,10 +16,12 @@ METHODS = (
     "of the level (Šidák, 1967). The effect is the log odds ratio of a right answer, fast against "
     "slow, by the estimator of Mantel and Haenszel (1959) applied to such residuals."
 )
-ADAPTIVE_METHODS = (
-    "As the items were chosen to suit the persons, only the sum was tested, and the test and the "
-    "interval were widened by the bias that such a choice can give."
-)
+MARGIN_METHODS = {
+    ADAPTIVE: "As the items were chosen to suit the persons, only the sum was tested, and the test "
+    "and the interval were widened by the bias that such a choice can give.",
+    CLUSTERS: "As speed and accuracy went together over clusters of items, the test and the "
+    "interval were widened by the bias that such clusters can give.",
+}
 PARTS = {
     "overall": "the average effect",
     "by item": "differences between items",
@@ -86,7 +88,7 @@ def paragraph(found: Measure, alpha: float) -> str:
     if len(found.parts) > 1:
         test += f" (for the clearest part of the test, {PARTS[part]}; p is adjusted for all parts)"
     if differs is None:
-        text = f"Accuracy depended on time no more than the choice of items can explain, {test}."
+        text = f"Accuracy depended on time no more than the design of the test can explain, {test}."
     else:
         verb = "depended" if differs else "did not significantly depend"
         text = f"Given the person, accuracy {verb} on response time, {test}."
