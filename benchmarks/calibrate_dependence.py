@@ -27,8 +27,24 @@ STUDIES = {
 }
 
 
-def outcomes(study, design, seed):
-    data = fs.Responses.from_trials(fs.read_trials(design(np.random.default_rng(seed))))
+def read(frame):
+    return fs.Responses.from_trials(fs.read_trials(frame))
+
+
+def split(frame):
+    """What `read` gives where there are no time-outs to find, in a tenth of the time."""
+    frame = frame.set_axis(["person", "item", "correct", "rt"], axis=1)
+    (person, persons), (item, items) = (frame[name].factorize() for name in ("person", "item"))
+    fast = frame["rt"] < frame.groupby("item")["rt"].transform("median")
+    category = (2 * frame["correct"] + (frame["correct"] == fast)).to_numpy()
+    labels = {"persons": persons.astype(str), "items": items.astype(str)}
+    return fs.Responses(
+        person=person, item=item, category=category, rt=frame["rt"].values, **labels
+    )
+
+
+def outcomes(study, design, prepare, seed):
+    data = prepare(design(np.random.default_rng(seed)))
     evidence = fs.run_test("dependence", data)
     found = {"differs": evidence.differs is True, "cannot tell": evidence.differs is None}
     if study == "coverage":
@@ -42,9 +58,9 @@ def outcomes(study, design, seed):
     return found
 
 
-def calibrate(study, name, design, replicates):
+def calibrate(study, name, design, prepare, replicates):
     seeds = [(zlib.crc32(name.encode()), number) for number in range(replicates)]
-    rows = fs.parallel_map(functools.partial(outcomes, study, design), seeds, name)
+    rows = fs.parallel_map(functools.partial(outcomes, study, design, prepare), seeds, name)
     rates = ", ".join(f"{what} {rate:.3f}" for what, rate in pd.DataFrame(rows).mean().items())
     print(f"{study}: {name} ({replicates} data sets): {rates}", flush=True)
 
@@ -52,7 +68,7 @@ def calibrate(study, name, design, replicates):
 def speed(fixed_test):
     for sizes in ((200, 30, None), (2000, 20, None), (5000, 10, None), (400, 400, 20)):
         trials = fixed_test(np.random.default_rng(0), *sizes[:2], each=sizes[2])
-        data = fs.Responses.from_trials(fs.read_trials(trials))
+        data = read(trials)
         ours, _ = timed(functools.partial(fs.run_test, "dependence", data))
         fit, _ = timed(functools.partial(fs.fit, data, "2p3i"))
         yield row("dependence, {} persons x {} items".format(*sizes), ours, "a fit of 2p3i", fit)
@@ -65,6 +81,14 @@ if __name__ == "__main__":
     parser.add_argument("--only", nargs="+", help="Run only the designs with these names.")
     parser.add_argument("--replicates", type=int, default=200)
     parser.add_argument("--size", type=int, nargs=2, metavar=("PERSONS", "ITEMS"))
+    parser.add_argument(
+        "--read",
+        dest="prepare",
+        action="store_const",
+        const=read,
+        default=split,
+        help="Read each data set as a user would, which designs with time-outs need.",
+    )
     arguments = parser.parse_args()
     known = runpy.run_path(str(arguments.designs))
     size = dict(zip(("persons", "items"), arguments.size or (), strict=False))
@@ -78,4 +102,4 @@ if __name__ == "__main__":
         with threadpool_limits(1):
             for name in arguments.only or designs:
                 design = functools.partial(designs[name], **size)
-                calibrate(study, name, design, arguments.replicates)
+                calibrate(study, name, design, arguments.prepare, arguments.replicates)

@@ -11,6 +11,7 @@ lazy from matplotlib.figure import Figure
 #: The most items that are named along an axis, and the inches that each name needs.
 MOST_NAMED, NAME_HEIGHT = 64, 0.125
 LONGEST_LABEL = 22
+PLAIN, MARKED = "#0072B2", "#D55E00"
 
 
 def short_label(label: object) -> str:
@@ -41,8 +42,9 @@ def draw_intervals(axes: Axes, rows: pd.DataFrame, column: str, label: str) -> N
     """Each `item`'s estimate with its `low` and `high`, in order. Wild ones run off the axis."""
     rows = rows.sort_values(column).assign(place=np.arange(len(rows)))
     apart = (rows["low"] > 0) | (rows["high"] < 0)
-    limits = _tame_limits(rows, column)
-    kinds = ((~apart, "C0", "o", "interval holds 0"), (apart, "C1", "D", "interval excludes 0"))
+    limits = _tame_limits(rows)
+    rows[["low", "high"]] = rows[["low", "high"]].clip(*limits)
+    kinds = ((~apart, PLAIN, "o", "interval holds 0"), (apart, MARKED, "D", "interval excludes 0"))
     for chosen, colour, marker, meaning in kinds:
         own = rows[chosen]
         if len(own):
@@ -67,10 +69,11 @@ def draw_intervals(axes: Axes, rows: pd.DataFrame, column: str, label: str) -> N
     figure.set_figheight(max(figure.get_figheight(), 1.1 + NAME_HEIGHT * len(rows)))
 
 
-def _tame_limits(rows: pd.DataFrame, column: str) -> tuple[float, float]:
-    """Limits that hold 0 and every interval that is not far wider than the usual one."""
+def _tame_limits(rows: pd.DataFrame) -> tuple[float, float]:
+    """Limits that hold 0 and the near end of every interval, and all of those of a usual width."""
     width = rows["high"] - rows["low"]
-    tame = rows[width <= 3 * width.median()]
-    ends = np.array([0, *tame["low"], *tame["high"], *([] if len(tame) else rows[column])])
-    pad = 0.05 * float(np.ptp(ends)) or 1
+    tame = rows[width <= 2 * width[np.isfinite(width)].median()]
+    ends = np.array([0, *tame["low"], *tame["high"], rows["low"].max(), rows["high"].min()])
+    ends = ends[np.isfinite(ends)]
+    pad = 0.08 * float(np.ptp(ends)) or 1
     return ends.min() - pad, ends.max() + pad

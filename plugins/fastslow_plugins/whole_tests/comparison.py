@@ -78,8 +78,8 @@ class WholeComparison(Comparison):
             "Equal abilities (conditional score test)": scores.filter(regex="^(?!spread_)"),
             "Correlation of fast and slow ability": self.correlation,
         }
-        if len(known := self.effects.dropna()):
-            clearest = (known["effect"] / known["se"]).abs().nlargest(SHOWN_DIFFERENCES)
+        if len(known := self.effects.dropna(thresh=2)):
+            clearest = known["low"].clip(lower=-known["high"]).nlargest(SHOWN_DIFFERENCES)
             sections["Items with the clearest effects (logits)"] = known.loc[clearest.index]
         elif self.difficulty_model is not None:
             own = _rows(self.differences, self.difficulty_model).drop(columns="centred")

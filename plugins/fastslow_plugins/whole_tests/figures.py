@@ -4,7 +4,14 @@ import numpy as np
 import pandas as pd
 lazy from matplotlib.figure import Figure
 
-from fastslow_plugins.split_models.drawing import draw_diagonal, draw_intervals, panels, short_label
+from fastslow_plugins.split_models.drawing import (
+    MARKED,
+    PLAIN,
+    draw_diagonal,
+    draw_intervals,
+    panels,
+    short_label,
+)
 
 MOST_POINTS = 3000
 
@@ -15,7 +22,7 @@ def draw_difficulties(figure: Figure, differences: pd.DataFrame, model: str) -> 
     scatter, intervals = figure.subplots(1, 2)
     known = differences[np.isfinite(differences["difference"])]
     apart = (known["low"] > 0) | (known["high"] < 0)
-    for rows, colour, marker in ((~apart, "C0", "o"), (apart, "C1", "D")):
+    for rows, colour, marker in ((~apart, PLAIN, "o"), (apart, MARKED, "D")):
         scatter.scatter(known["slow"][rows], known["fast"][rows], s=14, c=colour, marker=marker)
     draw_diagonal(scatter)
     scatter.set(xlabel="Difficulty when slow (logits)", ylabel="Difficulty when fast (logits)")

@@ -69,6 +69,25 @@ def test_recovers_each_items_effect(share, trials_of):
     assert evidence.same_effect["p"][0] < 1e-6
 
 
+def test_an_item_without_fast_errors_keeps_a_lower_bound(trials_of):
+    evidence = fs.run_test("dependence", trials_of(600, 14, shift=9.0 * (np.arange(14) == 0)))
+    first = evidence.effects.iloc[0]
+    assert first["low"] > 1
+    assert first["high"] == np.inf
+    assert np.abs(evidence.plot().axes[1].get_xlim()).max() < 6
+
+
+def test_many_faint_testlets_are_not_taken_for_dependence(trials_of):
+    frame, rng = trials_of(1000, 40), np.random.default_rng(1)
+    knack = rng.normal(size=(1000, 10))[frame["person"], frame["item"] % 10]
+    frame["rt"] *= np.exp(-0.1 * knack)
+    frame["correct"] = (rng.random(len(frame)) < expit(frame["correct"] - 0.5 + 0.4 * knack)) * 1
+    evidence = fs.run_test("dependence", frame)
+    assert evidence.table["effect"][0] > 3 * evidence.table["se"][0]
+    assert evidence.differs is None
+    assert "clusters of items" in evidence.conclusion
+
+
 def test_a_subset_of_persons_is_measured_as_if_alone(trials_of):
     frame = pd.concat(
         [trials_of(400, 12), trials_of(400, 12, shift=1).eval("person = person + 400")]

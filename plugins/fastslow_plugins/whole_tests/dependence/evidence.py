@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import attrs
 import pandas as pd
 
-from fastslow.base.arrays import Floats
 from fastslow.base.errors import DataError, check_between
 from fastslow.core.components import Test
 from fastslow.core.fits import Fit
@@ -16,6 +15,7 @@ from fastslow.results.result import Drawer, Evidence
 from fastslow_plugins.whole_tests.dependence import wording
 from fastslow_plugins.whole_tests.dependence.figure import draw_dependence
 from fastslow_plugins.whole_tests.dependence.measure import Measure, measure
+from fastslow_plugins.whole_tests.dependence.odds_ratios import item_effects
 from fastslow_plugins.whole_tests.fit import critical_z
 from fastslow_plugins.whole_tests.responses import Responses
 
@@ -48,7 +48,7 @@ class DependenceEvidence(Evidence):
         return {
             **super().sections(),
             "Is the effect the same on all items?": self.same_effect.dropna(),
-            "Fast minus slow accuracy, by item (logits)": self.effects.dropna(),
+            "Fast minus slow accuracy, by item (logits)": self.effects.dropna(subset="effect"),
         }
 
     def figures(self) -> dict[str, Drawer]:
@@ -82,10 +82,8 @@ class Dependence(Test):
         differs, (low, high) = found.differs(self.alpha), found.interval(self.alpha)
         size = {"effect": found.effect, "se": found.se, "low": low, "high": high}
         part, test = found.test
-        effects, errors = found.item_effects, found.item_errors
-        by_item = {"item": data.items, "effect": effects, "se": errors}
         time, accuracy, error = found.curve
-        curve = {"time": time, "accuracy": accuracy}
+        ends = {"low": accuracy - z * error, "high": accuracy + z * error}
         answer = wording.answer(found, self.alpha)
         basis = "" if differs is None else wording.basis(found, self.alpha)
         methods = f"{wording.METHODS} {wording.MARGIN_METHODS.get(found.obstacle, '')}".strip()
@@ -95,9 +93,9 @@ class Dependence(Test):
             paragraph=wording.paragraph(found, self.alpha),
             table=pd.DataFrame([{"n": found.persons, **test._asdict(), "part": part, **size}]),
             differs=differs,
-            effects=pd.DataFrame(by_item | _bounds(effects, z * errors)),
+            effects=pd.DataFrame({"item": data.items, **item_effects(found.item_moments, z)}),
             same_effect=pd.DataFrame([found.same_effect]),
-            curve=pd.DataFrame(curve | _bounds(accuracy, z * error)),
+            curve=pd.DataFrame({"time": time, "accuracy": accuracy, **ends}),
             adaptive=found.adaptive,
             answer=answer,
             basis=basis,
@@ -109,10 +107,6 @@ class Dependence(Test):
             options={"alpha": self.alpha},
             ledger=data.ledger,
         )
-
-
-def _bounds(estimates: Floats, margins: Floats) -> dict[str, Floats]:
-    return {"low": estimates - margins, "high": estimates + margins}
 
 
 def _parts(found: Measure) -> pd.DataFrame:

@@ -15,7 +15,7 @@ def draw_dependence(
         "dependence the points lie on the line. Right: each item's effect, and the overall one."
     )
     figure.set_size_inches(8, 4.2)
-    known = effects[np.isfinite(effects["effect"])]
+    known = effects.dropna(subset="effect")
     panels = figure.subplots(1, 2 if len(known) else 1, squeeze=False)[0]
     points = 100 * curve[["accuracy", "low", "high"]]
     panels[0].axhline(0, color="0.6", linewidth=0.8)
@@ -29,7 +29,9 @@ def draw_dependence(
         draw_intervals(panels[1], known, "effect", "Fast minus slow accuracy (logits)")
         effect, low, high = overall[["effect", "low", "high"]].iloc[0]
         if np.isfinite(effect):
-            panels[1].axvspan(low, high, color="C2", alpha=0.25, linewidth=0, label="all items")
+            panels[1].axvspan(
+                low, high, color="#009E73", alpha=0.25, linewidth=0, label="all items"
+            )
         panels[1].figure.legend(loc="outside upper right", ncols=3)
     if 0 < len(known) < len(effects):
         panels[1].set_ylabel(f"Item ({len(effects) - len(known):,} without an estimate not shown)")

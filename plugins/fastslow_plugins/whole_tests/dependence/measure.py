@@ -61,12 +61,14 @@ class Measure:
     effect: float = math.nan
     se: float = math.nan
     adaptive: bool = False
+    #: The p before clusters of items were allowed for, if they were.
+    plain_p: float = math.nan
     #: How far an adaptive choice, or clusters, of items may have moved `effect`.
     margin: float = 0.0
     #: The test that all items have the same effect.
     same_effect: Outcome = attrs.Factory(Outcome)
-    item_effects: Floats
-    item_errors: Floats
+    #: What `odds_ratios.item_effects` takes.
+    item_moments: Floats
     #: By bin of residual time: that time in SD, the residual accuracy, and its standard error.
     curve: Floats = attrs.Factory(lambda: np.zeros((3, 0)))
 
@@ -80,7 +82,8 @@ class Measure:
         p = self.test[1].p
         if p < alpha:
             return True
-        return None if self.obstacle or math.isnan(p) else False
+        clear = self.plain_p >= alpha or not (self.obstacle or math.isnan(p))
+        return False if clear else None
 
     def interval(self, alpha: float) -> tuple[float, float]:
         reach = critical_z(alpha) * self.se + self.margin
@@ -103,10 +106,8 @@ def measure(responses: Responses, persons: Bools | None = None) -> Measure:
     layout = Layout(
         lengths[lengths > 0], responses.item[rows].astype(np.intp), len(responses.items)
     )
-    unknown = np.full(layout.items, np.nan)
-    blank = Measure(
-        persons=layout.persons, sampled=sampled, item_effects=unknown, item_errors=unknown
-    )
+    unknown = np.full((5, layout.items), np.nan)
+    blank = Measure(persons=layout.persons, sampled=sampled, item_moments=unknown)
     if layout.persons < LEAST_PERSONS:
         return attrs.evolve(blank, obstacle=THIN)
     correct, fast = np.array(CATEGORIES, dtype=float).T[:, responses.category[rows]]
@@ -172,13 +173,14 @@ def _measure(
     }
     if bias := cluster_bias(projection, right, slow):
         error = math.sqrt(inflation * len(terms) * terms.var())
+        found = attrs.evolve(found, plain_p=components.combined(parts)[1].p)
         allowed = abs(bias) if bias * terms.sum() > 0 else 0
         parts["overall"] = components.sum_test(terms, inflation, allowed)
         # Some items may be in a cluster and others not, and then they differ by up to as much.
         parts["by item"] = components.item_test(layout, products, usable, (bias / error) ** 2)
         found = attrs.evolve(found, margin=abs(bias) / error * se, obstacle=CLUSTERS)
-    effects, errors = ratios.by_item(usable & tables.all(axis=(1, 2)))
-    found = attrs.evolve(found, parts=parts, item_effects=effects, item_errors=errors)
+    moments = ratios.by_item(usable & (rarer_speed > 0))
+    found = attrs.evolve(found, parts=parts, item_moments=moments)
     if math.isnan(effect):
         return found
     usable &= rarer_score * rarer_speed >= LEAST_EXPECTED * layout.counts

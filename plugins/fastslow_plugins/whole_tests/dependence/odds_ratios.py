@@ -46,17 +46,31 @@ class OddsRatios:
         """Terms with mean 0 on every item, if all items have this effect."""
         return self.concordant - math.exp(effect) * self.discordant
 
-    def by_item(self, usable: Bools) -> tuple[Floats, Floats]:
-        """Each item's log odds ratio and its standard error."""
-        layout = self.projection.layout
-        unmix = self.projection.unmixing
-        above, below = (unmix @ layout.by_item(t) for t in (self.concordant, self.discordant))
-        known = usable & self.projection.separable & (above > 0) & (below > 0)
-        above, below = np.where(known, above, np.nan), np.where(known, below, np.nan)
+    def by_item(self, usable: Bools) -> Floats:
+        """By item: the numerator, the denominator, their two variances and their covariance."""
+        layout, unmix = self.projection.layout, self.projection.unmixing
+        terms = (self.concordant, self.discordant)
+        sums = [(unmix @ layout.by_item(own)).clip(0) for own in terms]
+        products = (layout.products(terms[0]), layout.products(terms[1]), layout.products(*terms))
+        spreads = [self.inflation * ((unmix @ own) * unmix).sum(axis=1) for own in products]
+        return np.where(usable & self.projection.separable, [*sums, *spreads], np.nan)
 
-        def variance(left: Floats, right: Floats | None = None) -> Floats:
-            return np.asarray(((unmix @ layout.products(left, right)) * unmix).sum(axis=1))
 
-        spread = variance(self.concordant) / above**2 + variance(self.discordant) / below**2
-        spread -= 2 * variance(self.concordant, self.discordant) / (above * below)
-        return np.log(above / below), np.sqrt(spread.clip(0) * self.inflation)
+def item_effects(moments: Floats, critical: float) -> dict[str, Floats]:
+    """Log odds ratios from `OddsRatios.by_item`, with the intervals of Fieller (1954).
+
+    Those still have one end where an item has so few fast errors that its estimate is infinite.
+    """
+    above, below, above_variance, below_variance, covariance = moments
+    clear_above = above**2 - critical**2 * above_variance
+    clear_below = below**2 - critical**2 * below_variance
+    both = above * below - critical**2 * covariance
+    with np.errstate(all="ignore"):
+        root = both + np.sqrt(both**2 - clear_above * clear_below)
+        low = np.where(clear_above > 0, np.log(clear_above / root), -np.inf)
+        high = np.where(clear_below > 0, np.log(root / clear_below), np.inf)
+        variance = above_variance / above**2 + below_variance / below**2
+        se = np.sqrt(variance - 2 * covariance / (above * below))
+        columns = {"effect": np.log(above / below), "se": se, "low": low, "high": high}
+    known = np.isfinite(low) | np.isfinite(high)
+    return {name: np.where(known, column, np.nan) for name, column in columns.items()}

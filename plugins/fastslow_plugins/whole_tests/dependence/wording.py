@@ -15,6 +15,7 @@ METHODS = (
     "between persons were each tested with the variance between persons, at 40%, 30%, 15% and 15% "
     "of the level (Šidák, 1967). The effect is the log odds ratio of a right answer, fast against "
     "slow, by the estimator of Mantel and Haenszel (1959) applied to such residuals."
+    " The items' own effects have the intervals of Fieller (1954)."
 )
 MARGIN_METHODS = {
     ADAPTIVE: "As the items were chosen to suit the persons, only the sum was tested, and the test "
@@ -29,6 +30,8 @@ PARTS = {
     "by person": "differences between persons",
 }
 REFERENCES = (
+    "Fieller, E. C. (1954). Some problems in interval estimation. Journal of the Royal "
+    "Statistical Society, Series B, 16(2), 175-185.",
     "Šidák, Z. (1967). Rectangular confidence regions for the means of multivariate normal "
     "distributions. Journal of the American Statistical Association, 62(318), 626-633.",
     "Harman, H. H., & Jones, W. H. (1966). Factor analysis by minimizing residuals (minres). "
