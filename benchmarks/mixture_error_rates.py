@@ -43,6 +43,7 @@ GRID = [
     ("weak", design("inverse_gaussian", 250, 20, 60)),
 ]
 MESSY = {"effect_sd": 30, "weight_sd": 0.15, "lost": 0.5, "outliers": 0.03, "frame": 16.7}
+DRIFTING = {"wander": 0.05, "practice": 0.1}
 HARDER = [
     ("5 conditions, unordered", design("exgaussian", 60, 20, 60, (0.5, 0, 1, 0.25, 0.75))),
     ("8 conditions", design("shifted_lognormal", 80, 20, 40, np.linspace(0, 1, 8).round(2))),
@@ -62,6 +63,8 @@ HARDER = [
     ("1 participant", design("exgaussian", 120, 1, 500)),
     ("1 participant, 30 trials", design("inverse_gaussian", 250, 1, 30, ENDS)),
     ("1 participant, 6 conditions", design("normal", 150, 1, 100, (0, 0, 0.3, 0.6, 1, 1))),
+    ("blocks, drift, practice", design("exgaussian", 150, 20, 100, order="blocks", **DRIFTING)),
+    ("2 participants, drift", design("exgaussian", 150, 2, 400, **DRIFTING)),
     ("all at once", design("exgaussian", 100, 24, 80, (0.7, 0, 1, 0.3), incomplete=0.2, **MESSY)),
 ]
 

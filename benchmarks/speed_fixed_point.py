@@ -52,6 +52,8 @@ def measure():
     batch_seconds, evidence = timed(lambda: test.run(batch))
     whole_seconds, result = timed(lambda: fs.mixture(frame, bandwidth=BANDWIDTH), 10)
     default_seconds, _ = timed(lambda: fs.mixture(frame), 10)
+    trials = fs.read_trials(frame)
+    read_seconds, _ = timed(lambda: fs.mixture(trials), 10)
     replicate_seconds, _ = timed(replicates, 1)
     return [
         row(
@@ -75,6 +77,7 @@ def measure():
             agrees(*result.anova.loc["pair", ["f", "bf10"]]),
         ),
         row("fs.mixture from a data frame, defaults", default_seconds, peer, r_seconds),
+        row("fs.mixture from trials already read, as R's are", read_seconds, peer, r_seconds),
     ]
 
 

@@ -26,7 +26,7 @@ from fastslow_plugins.mixtures.times import Times
 from fastslow_plugins.mixtures.verdict import Verdict
 
 PREPARING = {"errors": "drop", "min_trials": FEWEST_TRIALS}
-ESTIMATES = ("fixed_point", "low", "high", "d_prime", "bandwidth", "bf10")
+ESTIMATES = ["fixed_point", "low", "high", "d_prime", "bandwidth", "bf10"]
 
 
 @working("Testing")
@@ -111,9 +111,10 @@ def _analyse(
         source = source.to_trials()
     times = source if isinstance(source, Times) else Times.from_trials(source, **preparing)
     verdict, fixed_point = verdict_test.evidence(times), fixed_point_test.evidence(times)
-    row = {name: column.array for name, column in verdict.table.items() if name != "p"}
-    row |= {name: fixed_point.table[name].array for name in ESTIMATES}
-    said, alpha = row["verdict"][0], verdict_test.alpha
+    columns = {name: column.array for name, column in verdict.table.items() if name != "p"}
+    columns |= {name: fixed_point.table[name].array for name in ESTIMATES}
+    table = pd.DataFrame(columns, copy=False)
+    said, alpha = table.at[0, "verdict"], verdict_test.alpha
     notes, references = [*verdict.notes, *fixed_point.notes], verdict.references
     if said in ("mixture", "near mixture") and fixed_point.table["p"].iloc[0] < alpha:
         notes.append(
@@ -137,9 +138,9 @@ def _analyse(
         title=verdict.title,
         conclusion=verdict.conclusion,
         paragraph=f"{verdict.paragraph} {fixed_point.paragraph}".strip(),
-        table=pd.DataFrame(row, copy=False),
+        table=table,
         verdict=str(said),
-        log_ratio=float(row["log_ratio"][0]),
+        log_ratio=table["log_ratio"].item(),
         participants=verdict.details["Participants"],
         fixed_point=fixed_point,
         evidence=verdict,

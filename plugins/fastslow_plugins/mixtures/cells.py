@@ -4,7 +4,6 @@ A cell is one participant's times in one condition. Participants with similar nu
 share a padded array, so that NumPy works on all of them at once.
 """
 
-import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -69,16 +68,14 @@ class Cells:
 
     def each(self, function: Callable[[Stack], Sequence[Any]]) -> list[Any]:
         """Arrays with a row for each participant of a stack, joined as data sets x participants."""
-        parts = [np.concat(part) for part in zip(*map(function, self.stacks), strict=True)]
-        return [
-            part[self._places].reshape(*self.counts.shape[:2], *part.shape[1:]) for part in parts
-        ]
-
-    @functools.cached_property
-    def _places(self) -> Ints | slice:
         if len(self.stacks) == 1:
-            return slice(None)
-        return np.argsort(np.concat([stack.who for stack in self.stacks]))
+            parts = function(self.stacks[0])
+        else:
+            order = np.argsort(np.concat([stack.who for stack in self.stacks]))
+            parts = [
+                np.concat(part)[order] for part in zip(*map(function, self.stacks), strict=True)
+            ]
+        return [part.reshape(*self.counts.shape[:2], *part.shape[1:]) for part in parts]
 
     def padded(self) -> Floats:
         """All cells in one array, as wide as the largest."""

@@ -83,4 +83,4 @@ def relative_weights(findings: Findings, alpha: float, ends: Sequence[int] = ())
     weights = np.concat([np.clip(rises / spans, 0, 1), *fieller(rises, spans, variance_at, alpha)])
     weights[:, fastest], weights[:, slowest] = 0, 1
     columns = dict(zip(("weight", "low", "high"), weights, strict=True))
-    return pd.DataFrame({"condition": conditions, **columns})
+    return pd.DataFrame({"condition": conditions, **columns}, copy=False)

@@ -62,8 +62,11 @@ def _crossings(
     return found
 
 
-def _alike(sizes: Ints, pairs: int) -> Iterator[tuple[int, Ints]]:
+def _alike(sizes: Ints, pairs: int) -> Iterator[tuple[int, Ints | slice]]:
     """Participants with one size of grid, few enough at a time to fit in memory."""
+    if sizes.min() == sizes.max() and sizes.sum() * pairs <= MOST_POINTS:
+        yield int(sizes[0]), slice(None)  # This spares a copy of the times.
+        return
     for size in map(int, np.unique(sizes)):
         who, most = np.flatnonzero(sizes == size), max(1, MOST_POINTS // (size * pairs))
         for start in range(0, len(who), most):

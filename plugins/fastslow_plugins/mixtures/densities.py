@@ -64,20 +64,18 @@ def average_densities(times: Times, bandwidth: Floats) -> pd.DataFrame:
     present = times.counts[0] > 0
     shown = present.all(axis=-1) if present.all(axis=-1).any() else present.any(axis=-1)
     room, fastest = MARGIN * bandwidth[shown].max(), times.limits[0][0, shown].min()
-    slowest = np.quantile(np.fmax.reduce(times.quantile(0.97)[0, shown], axis=-1), 0.9)
-    # The grid is twice what is shown, so that what wraps around stays out of sight.
-    origin, step = fastest - room, (slowest - fastest + 2 * room) / CURVE_POINTS
+    tails = np.sort(np.fmax.reduce(times.quantile(0.97)[0, shown], axis=-1))
+    slowest = tails[int(0.9 * (len(tails) - 1))]
+    # The grid goes on past what is shown, so that what wraps around stays out of sight.
+    origin, step = fastest - room, (slowest - fastest + 4 * room) / CURVE_POINTS
     total = np.zeros((len(times.conditions), CURVE_POINTS))
     for stack in times.cells.stacks:
         rows = np.flatnonzero(shown[stack.who])
         for start in range(0, len(rows), 200):
             part = stack.part(rows[start : start + 200])
-            rt, each = (
-                np.where(part.rt < slowest + 2 * room, part.rt, np.nan),
-                np.ones(len(part.rt)),
-            )
-            grid = origin * each, step * each, 2 * CURVE_POINTS
-            total += densities(rt, part.counts, bandwidth[part.who], *grid).sum(0)[:, :CURVE_POINTS]
+            rt = np.where(part.rt < slowest + 2 * room, part.rt, np.nan)
+            grid = np.full(len(rt), origin), np.full(len(rt), step), CURVE_POINTS
+            total += densities(rt, part.counts, bandwidth[part.who], *grid).sum(axis=0)
     average = np.maximum(total, 0) / np.maximum(present[shown].sum(axis=0), 1)[:, None]
-    time = pd.Index(origin + step * np.arange(CURVE_POINTS), name="time")
-    return pd.DataFrame(average.T, time, list(times.conditions))
+    time = np.arange(origin, slowest + room, step)
+    return pd.DataFrame(average.T[: len(time)], pd.Index(time, name="time"), times.conditions)

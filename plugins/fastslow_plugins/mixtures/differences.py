@@ -5,8 +5,7 @@ import scipy
 
 from fastslow.base.arrays import Floats
 from fastslow_plugins.mixtures.drift import Session
-from fastslow_plugins.mixtures.line_departure import capped
-from fastslow_plugins.mixtures.lines import centred, steadied
+from fastslow_plugins.mixtures.lines import capped, centred, steadied
 from fastslow_plugins.mixtures.replication import Replication, above_zero, either, two_sided
 from fastslow_plugins.mixtures.summaries import Points
 

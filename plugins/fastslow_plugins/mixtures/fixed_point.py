@@ -20,13 +20,13 @@ from fastslow_plugins.mixtures.crossings import RULES, find_crossings
 from fastslow_plugins.mixtures.densities import average_densities, bandwidths
 from fastslow_plugins.mixtures.fixed_point_result import FixedPointEvidence
 from fastslow_plugins.mixtures.methods import ROUDER
-from fastslow_plugins.mixtures.times import Times
+from fastslow_plugins.mixtures.times import CHUNK_TIMES, Times
 from fastslow_plugins.mixtures.times_test import TimesTest
 
 #: The multiples of the bandwidth at which the test is repeated.
 SWEEP = (0.25, 0.5, 1, 2, 4)
 SWEEP_COLUMNS = ("bandwidth", "n", "fixed_point", "f", "p", "bf10")
-RESAMPLES, RESAMPLES_AT_ONCE = 400, 40
+RESAMPLES = 400
 #: d' leaves out times this many spreads above the participant's highest upper quartile.
 WILD = 15
 
@@ -72,9 +72,9 @@ class FixedPoint(TimesTest[FixedPointEvidence]):
         crossings = np.concat([find_crossings(times, each[None], self.crossing) for each in swept])
         sweep = self._columns(times, swept, crossings, self._anova(times, crossings, "pair"))
         chosen = SWEEP.index(1)
-        row = {name: column[chosen] for name, column in sweep.items()}
         if len(times.persons) == 1:
-            row["low"], row["high"] = self._resampled_interval(times, bandwidth)
+            sweep["low"][chosen], sweep["high"][chosen] = self._resampled_interval(times, bandwidth)
+        row = {name: column[chosen] for name, column in sweep.items()}
         effects = {"pair": row}
         if times.groups is not None:
             anova = self._anova(times, crossings[[chosen]], "group", "pair:group")
@@ -85,10 +85,14 @@ class FixedPoint(TimesTest[FixedPointEvidence]):
             title=self.title,
             conclusion=self._conclusion(row),
             paragraph=self._paragraph(row, times.unit),
-            table=pd.DataFrame([row]),
-            anova=pd.DataFrame(list(effects.values()), pd.Index(effects, name="effect"), names),
+            table=pd.DataFrame({name: sweep[name][[chosen]] for name in sweep}, copy=False),
+            anova=pd.DataFrame(
+                np.array([[each[name] for name in names] for each in effects.values()]),
+                pd.Index(effects, name="effect"),
+                names,
+            ),
             crossings=pd.DataFrame(crossings[chosen], times.persons.rename("person"), pairs),
-            sweep=pd.DataFrame({name: sweep[name] for name in SWEEP_COLUMNS}),
+            sweep=pd.DataFrame({name: sweep[name] for name in SWEEP_COLUMNS}, copy=False),
             densities=average_densities(times, bandwidth[0]),
             unit=times.unit,
             notes=self._notes(times, crossings[chosen], sweep["p"]),
@@ -140,11 +144,11 @@ class FixedPoint(TimesTest[FixedPointEvidence]):
         rng, found = np.random.default_rng(self.seed), []
         # The conditions go in an order of their own, so that their labels do not affect the draws.
         order = np.lexsort(times.rt[0, 0].T)
-        times = Times(times.rt[:, :, order])
-        for _ in range(RESAMPLES // RESAMPLES_AT_ONCE):
-            shape = (RESAMPLES_AT_ONCE, *times.rt.shape[1:])
-            picks = (rng.random(shape) * times.counts[..., None]).astype(int)
-            rt = np.where(np.isnan(times.rt), np.nan, np.take_along_axis(times.rt, picks, axis=-1))
+        cells, counts = times.rt[:, :, order], times.counts[:, :, order, None]
+        at_once = int(np.clip(CHUNK_TIMES // cells.size, 1, RESAMPLES))
+        for _ in range(RESAMPLES // at_once):
+            picks = (rng.random((at_once, *cells.shape[1:])) * counts).astype(int)
+            rt = np.where(np.isnan(cells), np.nan, np.take_along_axis(cells, picks, axis=-1))
             varied = np.nanmax(rt, axis=(1, 2, 3)) > np.nanmin(rt, axis=(1, 2, 3))
             same = bandwidth.repeat(varied.sum(), axis=0)
             found.append(find_crossings(Times(rt[varied]), same, self.crossing)[:, 0])
@@ -184,15 +188,13 @@ class FixedPoint(TimesTest[FixedPointEvidence]):
     def _notes(self, times: Times, crossings: Floats, swept_p: Floats) -> tuple[str, ...]:
         lacking = (times.counts[0] == 0).any(axis=-1)
         left_out = {
-            "they lack a condition": times.persons[lacking],
-            "two of their densities do not cross": times.persons[
-                np.isnan(crossings).any(axis=-1) & ~lacking
-            ],
+            "they lack a condition": lacking,
+            "two of their densities do not cross": np.isnan(crossings).any(axis=-1) & ~lacking,
         }
         notes = [
-            f"Left out of the ANOVA of crossings, because {reason}: {listing(persons)}."
-            for reason, persons in left_out.items()
-            if len(persons)
+            f"Left out of the ANOVA of crossings, because {reason}: {listing(times.persons[who])}."
+            for reason, who in left_out.items()
+            if who.any()
         ]
         if (swept_p < self.alpha).any() and (swept_p >= self.alpha).any():
             notes.append("Whether the crossings differ depends on the bandwidth: see the sweep.")

@@ -4,14 +4,12 @@ import attrs
 import numpy as np
 
 from fastslow.base.arrays import Bools, Floats, Ints
-from fastslow_plugins.mixtures.lines import centred, steadied
+from fastslow_plugins.mixtures.lines import capped, centred, steadied
 from fastslow_plugins.mixtures.replication import Replication, either, two_sided
 from fastslow_plugins.mixtures.summaries import Points
 
 #: With more than three conditions, this share of the level goes to single ones off the line.
 SINGLE_SHARE = 0.2
-#: No participant counts for more trials than this many times the median.
-MOST_WEIGHT = 2
 #: An effect of fewer standard errors than this is too noisy to scale a participant's area by.
 STEADY_EFFECT = 4
 
@@ -87,14 +85,6 @@ def measure_bend(points: Points, positions: Floats, replication: Replication) ->
             largest = np.maximum(largest, np.abs(_scaled(*single).sum(axis=-1)))
         p = either(p, count * least, SINGLE_SHARE)
     return Bend(areas, variances, used, largest, t, df, np.where(used.any(axis=-1), p, np.nan))
-
-
-def capped(counts: Ints) -> Floats:
-    """The cells' weights. One participant with very many trials must not drown the others."""
-    trials = np.maximum(counts.sum(axis=-1), 1)
-    most = MOST_WEIGHT * np.median(trials, axis=-1, keepdims=True)
-    weights: Floats = counts * np.minimum(most / trials, 1)[..., None]
-    return weights
 
 
 def signed_areas(points: Points, trend: Floats, arch: Floats) -> tuple[Floats, Floats]:

@@ -12,6 +12,10 @@ ANGLES = np.linspace(-np.pi / 2, np.pi / 2, 17)
 REFINEMENTS = 3
 #: A distance from the line beyond this many standard errors is no noise.
 MOST_SLIDE = 3
+#: No participant counts for more trials than this many times the median.
+MOST_WEIGHT = 2
+#: Conditions are ordered by location, unless spread tells them apart this many times better.
+BY_SPREAD = 4
 
 
 @attrs.frozen
@@ -39,13 +43,22 @@ def steadied(points: Points) -> Points:
     return attrs.evolve(points, covariance=covariance)
 
 
+def capped(counts: Ints) -> Floats:
+    """The cells' weights. One participant with very many trials must not drown the others."""
+    trials = np.maximum(counts.sum(axis=-1), 1)
+    most = MOST_WEIGHT * np.median(trials, axis=-1, keepdims=True)
+    weights: Floats = counts * np.minimum(most / trials, 1)[..., None]
+    return weights
+
+
 def average_points(points: Points) -> Points:
     """One point a condition, from differences within participants, who may lack conditions.
 
     Its covariance includes the participants' scatter beyond their trials' noise. Blocks cause
     that, and tend to make a slower condition a wider one.
     """
-    counts, totals = points.counts, points.counts.sum(axis=1)
+    counts = capped(points.counts)
+    totals = counts.sum(axis=1)
     shares = counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
     information = totals[..., None] * np.eye(counts.shape[-1]) - counts.mT @ shares
     # Adding a constant makes the matrix invertible, and changes no contrast.
@@ -65,7 +78,9 @@ def average_points(points: Points) -> Points:
     excess = (axes * np.maximum(sizes, 0)[:, None] @ axes.mT)[:, None, None]
     weights = (counts / np.maximum(totals, 1)[:, None])[..., None, None] ** 2
     return Points(
-        at, (weights * (points.covariance + excess)).sum(axis=1) + 1e-12 * np.eye(2), totals
+        at,
+        (weights * (points.covariance + excess)).sum(axis=1) + 1e-12 * np.eye(2),
+        points.counts.sum(axis=1),
     )
 
 
@@ -98,7 +113,11 @@ def fit_line(points: Points) -> Line:
     reach = MOST_SLIDE * np.sqrt(noise)
     feet = points.at - slide * np.clip(distance, -reach, reach) / noise
     gauge = (direction @ whiten.mT @ whiten)[..., 0, :]
-    return Line(np.vecdot(feet, direction), gauge)
+    # Through points that are far from any line, the best one can run in any direction.
+    weights = (present[..., None] / points.covariance.diagonal(axis1=-2, axis2=-1).clip(1e-12)).mT
+    location, spread = np.moveaxis(np.vecdot(weights, centred(points.at.mT, weights) ** 2), -1, 0)
+    by_spread = (spread > BY_SPREAD * location)[..., None]
+    return Line(np.where(by_spread, np.vecdot(feet, direction), feet[..., 0]), gauge)
 
 
 def centred(values: Floats, weights: Floats | Ints) -> Floats:

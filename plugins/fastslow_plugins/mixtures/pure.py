@@ -13,7 +13,7 @@ def pure_option(value: Any) -> Any:
 
 def pure_conditions(times: Times, pure: Any) -> list[int]:
     """Their positions among the conditions."""
-    positions = find_labels(times.conditions, pure or (), "condition")
+    positions = find_labels(times.conditions, pure, "condition") if pure else []
     if len(positions) > min(2, len(times.conditions) - 1):
         raise FastSlowError(
             "pure names at most one condition for each strategy, and must leave one that can mix "

@@ -68,4 +68,5 @@ class ShiftRatio(TimesTest[Evidence]):
 
 def participant_table(times: Times, ratios: Floats) -> pd.DataFrame:
     trials = times.counts[0].sum(axis=-1)
-    return pd.DataFrame({"person": times.persons, "trials": trials, "log_ratio": ratios[0]})
+    columns = {"person": times.persons, "trials": trials, "log_ratio": ratios[0]}
+    return pd.DataFrame(columns, copy=False)

@@ -127,7 +127,8 @@ class Times(Data):
 
     @functools.cached_property
     def quartiles(self) -> tuple[Floats, Floats]:
-        return self.quantile(0.25), self.quantile(0.75)
+        both = self.quantile([0.25, 0.75])
+        return both[..., 0], both[..., 1]
 
     @functools.cached_property
     def spread(self) -> Floats:
@@ -139,7 +140,7 @@ class Times(Data):
         # On a very coarse clock the quartiles can be equal.
         return np.where(spread > 0, spread, (slowest - fastest) / 4)
 
-    @property
+    @functools.cached_property
     def unit(self) -> str:
         """Seconds or milliseconds, judged by the size of the times."""
         return "ms" if np.nanmedian(self.quartiles[1]) > MOST_SECONDS else "s"

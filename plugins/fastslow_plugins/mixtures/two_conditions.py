@@ -14,7 +14,8 @@ import scipy
 
 from fastslow.base.arrays import Bools, Floats
 from fastslow_plugins.mixtures.cells import Stack
-from fastslow_plugins.mixtures.line_departure import capped, signed_areas
+from fastslow_plugins.mixtures.line_departure import signed_areas
+from fastslow_plugins.mixtures.lines import capped
 from fastslow_plugins.mixtures.replication import Replication, fieller
 from fastslow_plugins.mixtures.summaries import Points, jackknifed, order_weights
 from fastslow_plugins.mixtures.times import Times

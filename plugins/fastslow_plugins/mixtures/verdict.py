@@ -137,7 +137,8 @@ class Verdict(TimesTest[VerdictEvidence]):
 
 
 def _table(decisions: Decisions) -> pd.DataFrame:
-    return pd.DataFrame({name: column for name, column in decisions.items() if name != "reason"})
+    columns = {name: column for name, column in decisions.items() if name != "reason"}
+    return pd.DataFrame(columns, copy=False)
 
 
 def _average_quantiles(times: Times) -> pd.DataFrame:
