@@ -11,8 +11,7 @@ from fastslow_plugins.mixtures.summaries import Points
 
 #: The share of the level that goes to differences in spread.
 SPREAD_SHARE = 0.1
-#: Participants' own effects count only if they explain this share of the variance, or twice as
-#: much in blocks, which differ without any effect...
+#: Participants' own effects count only if they explain this share of the variance...
 OWN_VARIANCE = 0.1
 #: ...and are this many times what drift would explain.
 OWN_F = 10
@@ -38,7 +37,10 @@ def p_no_effect(ranks: Points, replication: Replication) -> Floats:
 
 
 def own_orders(ranks: Points, session: Session) -> Floats:
-    """Where participants have large effects that they do not share, their p. Elsewhere NaN."""
+    """Where participants have large effects that they do not share, their p. Elsewhere NaN.
+
+    The conditions must be interleaved: an effect of one's own is just what blocks would give.
+    """
     counts, location = ranks.counts, ranks.at[..., 0]
     trials, explained = np.maximum(counts.sum(axis=-1), 1), np.vecdot(counts, location**2)
     df = np.maximum((counts > 0).sum(axis=-1) - 1, 1)
@@ -54,7 +56,7 @@ def own_orders(ranks: Points, session: Session) -> Floats:
     inflation, runs_df = session.inflation()
     within = np.maximum(trials - explained, 1e-9).sum(axis=-1) / trials.sum(axis=-1)
     f = explained.sum(axis=-1) / df.sum(axis=-1) / within / inflation
-    large &= (own > OWN_VARIANCE * (1 + session.blocks)) & (f > OWN_F)
+    large &= ~session.in_blocks & (f > OWN_F)
     return np.where(large, scipy.special.fdtrc(df.sum(axis=-1), runs_df, f), np.nan)
 
 

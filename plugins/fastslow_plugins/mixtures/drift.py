@@ -119,8 +119,9 @@ class Session:
         return ratio, np.maximum(df, 1), np.clip(blocks, 0, 1)
 
     @property
-    def blocks(self) -> Floats:
-        return self._runs[2]
+    def in_blocks(self) -> Bools:
+        """For each data set: whether most runs hold one condition, or there is no order."""
+        return self._runs[2] > 0.5
 
     def inflation(self) -> tuple[Floats, Floats]:
         """What the variance of a difference between conditions must be multiplied by, and its df.

@@ -158,7 +158,7 @@ def _notes_on_order(findings: Findings) -> tuple[str, ...]:
             "The trials have no order, or are sorted by their time. With so few participants, "
             "they are then taken to be independent.",
         )
-    if findings.session.blocks[0] > 0.5:
+    if findings.session.in_blocks[0]:
         return (
             "The conditions came in blocks. With so few participants, differences between blocks "
             "can be allowed for only as far as drift within the blocks shows them.",
