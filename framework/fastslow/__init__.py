@@ -63,6 +63,7 @@ lazy from fastslow_plugins.split_models.scenarios import (
     LogScenario,
     WholeTestScenario,
 )
+lazy from fastslow_plugins.time_models.responses import TimedResponses
 lazy from fastslow_plugins.time_models.verdict import verdict
 lazy from fastslow_plugins.whole_tests.responses import Responses
 
@@ -110,6 +111,7 @@ __all__ = [
     "TableComparison",
     "TableFit",
     "Test",
+    "TimedResponses",
     "Trials",
     "WholeTestScenario",
     "WrongAnswers",

@@ -170,11 +170,14 @@ def _integral(spec: Spec, density: Expr, times: Sequence[Expr], weights: np.ndar
 
 
 def _log_sum(terms: Sequence[Expr]) -> Expr:
-    """log(sum(exp(term))), in a form that cannot overflow and in which common terms cancel."""
+    """log(sum(exp(term))), in a form that cannot overflow."""
     if len(terms) == 1:
         return terms[0]
     first, second = _log_sum(terms[: len(terms) // 2]), _log_sum(terms[len(terms) // 2 :])
-    return first + symbolic("softplus")(second - first)
+    common = sympy.Add(*set(sympy.Add.make_args(first)) & set(sympy.Add.make_args(second)))
+    # The first term is added and taken away again, so it must not be large enough to round.
+    base = symbolic("or_impossible")(first - common) if first != common else 0
+    return common + base + symbolic("softplus")(second - common - base)
 
 
 def _gauss_legendre(points: int) -> tuple[np.ndarray, np.ndarray]:

@@ -23,8 +23,9 @@ from fastslow.specs.spec import Spec
 POINTS = (5, 7, 11, 17, 25)
 MOST_NODES = 3200
 MOST_PARAMETERS = 6000
-#: The fit has converged when a step promises less than this.
-TOLERANCE = 2e-4
+#: The fit has converged when a step promises less than the first, or than the second if it is
+#: also short: this share of each parameter's size.
+TOLERANCE, CLOSE, SHORT = 2e-4, 0.03, 0.05
 #: A grid is fine enough when the next would move the estimates by less log-likelihood than this.
 GRID_TOLERANCE = 0.02
 #: On the finest grid, this much may be left to gain. No comparison of models turns on it.
@@ -45,8 +46,8 @@ def estimate(spec: Spec, data: Observations) -> Estimates:
         likelihood, x = _approach(problem, data, grids[0])
         for sizes in grids[1:] or grids:
             likelihood = Likelihood(problem.layout, data, likelihood.sizes, likelihood.grids)
-            found = _finish(problem, likelihood, x)
-            x, free, inverse = found.at.x, found.free, Inverse(found.information, FLAT, found.free)
+            found, inverse, x = _finish(problem, likelihood, x)
+            free = found.free
             likelihood = Likelihood(problem.layout, data, sizes, likelihood.grids)
             finer = likelihood.evaluate(x)
             promise = finer.gradient[free] @ (inverse @ finer.gradient[free]) / 2
@@ -101,18 +102,28 @@ def _approach(
     if not climb.valid:
         raise no_start(problem)
     climb = climb.skip_first_rounds() if searched else climb
-    return likelihood, climb.climb(TOLERANCE / 2, 60).at.x
+    return likelihood, climb.climb(CLOSE / 4, 40).at.x
 
 
-def _finish(problem: Problem, likelihood: Likelihood, x: Floats) -> Maximum[Point]:
-    return maximise(
-        likelihood.evaluate,
-        lambda at: information(likelihood, at.x),
-        x,
-        lower=problem.least,
-        upper=problem.most,
-        tolerance=TOLERANCE if len(likelihood.sizes) < 3 else 10 * TOLERANCE,
-        noise=1e-4 * likelihood.data.persons,
-        flat=FLAT,
-        steps=48,
-    )
+def _finish(
+    problem: Problem, likelihood: Likelihood, x: Floats
+) -> tuple[Maximum[Point], Inverse, Floats]:
+    """Newton's method. Its last step is short, and is taken without a new information."""
+    for tolerance in (CLOSE, TOLERANCE if len(likelihood.sizes) < 3 else 10 * TOLERANCE):
+        found = maximise(
+            likelihood.evaluate,
+            lambda at: information(likelihood, at.x),
+            x,
+            lower=problem.least,
+            upper=problem.most,
+            tolerance=tolerance,
+            noise=1e-4 * likelihood.data.persons,
+            flat=FLAT,
+            steps=36,
+        )
+        x, inverse = found.at.x.copy(), Inverse(found.information, FLAT, found.free)
+        step = inverse @ found.at.gradient[found.free]
+        if found.converged and (np.abs(step) < SHORT * np.maximum(abs(x[found.free]), 2)).all():
+            x[found.free] += step
+            break
+    return found, inverse, np.clip(x, problem.least, problem.most)

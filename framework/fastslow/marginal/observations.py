@@ -145,7 +145,7 @@ class Observations:
         first = np.concatenate([[0], np.cumsum(counts)])
         # A person costs as much as a response or two, even with none.
         load = np.cumsum(np.maximum(counts, 2)) - 1
-        piece = load * -(-(load[-1] + 1) // size) // (load[-1] + 1)
+        piece = load * max(round((load[-1] + 1) / size), 1) // (load[-1] + 1)
         edges = np.flatnonzero(np.diff(piece) | np.diff(self.group[persons])) + 1
         points = np.ones(len(self), int)
         for share, number in POINTS if self.tick else ():

@@ -15,7 +15,7 @@ lazy from scipy import special
 
 from fastslow.base.arrays import Floats
 from fastslow.specs.formula import Expr
-from fastslow.specs.functions import SPECIAL
+from fastslow.specs.functions import SPECIAL, symbolic
 
 type Unary = tuple[Callable[[Any], Any], Callable[[Any, Any], Any]]
 
@@ -168,7 +168,7 @@ class Program:
             level = self._person.index(name) + 1 if name in self._person else 0
             self.inputs[name] = self._new(expression, level, name in self._varied)
             return self.inputs[name]
-        if expression.is_number:
+        if expression.is_number and not expression.has(*map(symbolic, SPECIAL)):
             return self._constant(float(expression))
         if expression.is_Add:
             sign, slot = self._sum([self._signed(term) for term in expression.args])

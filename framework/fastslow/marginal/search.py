@@ -27,7 +27,7 @@ def samples(data: Observations) -> list[Observations]:
     order = order[np.argsort(rank[order], kind="stable")]
     share = max(SAMPLE, SAMPLE_BY_ITEM * data.items) / len(data)
     share, found = max(share, (100 + 30 * (data.groups - 1)) / data.persons), []
-    while share < 0.6:
+    while share < (0.3 if found else 0.6):
         found.append(data.of_persons(np.sort(order[: round(share * data.persons)])))
         share *= GROWTH
     return [*found, data]
@@ -63,7 +63,7 @@ def best_start(problem: Problem, data: Observations, rival: float = -np.inf) -> 
         climbs = [climbs[k] for k in np.argsort(-merit) if hopeful[k]]
         if (
             all(climb.stuck or climb.promise < tolerance for climb in climbs)
-            or max(merit + 8 * gain) < rival
+            or max(merit + 5 * gain) < rival
         ):
             break
     return climbs[0]

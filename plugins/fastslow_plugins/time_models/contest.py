@@ -19,8 +19,8 @@ from fastslow_plugins.time_models.estimator import spec_for
 from fastslow_plugins.time_models.model import TimeModel
 from fastslow_plugins.time_models.responses import TimedResponses
 
-#: A model this far behind, in log-likelihood a response, is not worth fitting closely.
-FAR_BEHIND = 0.02
+#: A model further behind than this, in log-likelihood a response, is not worth fitting closely.
+CLOSE = 0.005
 FEW_STEPS, MANY_STEPS, FINE_POINTS = 3, 15, 5
 
 
@@ -49,9 +49,13 @@ class Entry:
 
     def lead(self, other: Entry) -> tuple[float, float]:
         """How far it is ahead in merit, and the standard error of that (Vuong, 1989)."""
-        variance = len(self.by_person) * np.var(self.by_person - other.by_person)
+        lead, differences = self.merit - other.merit, self.by_person - other.by_person
         # The 1 is for the error of the climbs, which is all there is between equal models.
-        return self.merit - other.merit, math.sqrt(variance + 1)
+        error = math.sqrt(len(differences) * np.var(differences) + 1)
+        # One person whom the other model all but excludes must not save it by swelling the error.
+        tamed = np.minimum(differences, np.quantile(differences, 0.99))
+        z = (lead - (differences - tamed).sum()) / math.sqrt(len(tamed) * np.var(tamed) + 1)
+        return lead, float(min(error, lead / z) if z > 0 else error)
 
 
 def contest(models: Sequence[TimeModel], data: TimedResponses) -> list[Entry]:
@@ -62,7 +66,7 @@ def contest(models: Sequence[TimeModel], data: TimedResponses) -> list[Entry]:
         for model in models:
             rival = max((climb.merit for climb in climbs), default=-np.inf)
             problem = set_up(spec_for(model, data), data.observations)
-            climbs.append(best_start(problem, first, rival - FAR_BEHIND * len(first)))
+            climbs.append(best_start(problem, first, rival - CLOSE * len(first) / 2))
             yield
         for before, sample in zip(stages, larger, strict=False):
             for k, gap in enumerate(_gaps(climbs, before)):
@@ -73,8 +77,10 @@ def contest(models: Sequence[TimeModel], data: TimedResponses) -> list[Entry]:
         with_progress(work(), len(models) * len(stages), "Models")
         _settle(climbs, [model.processes == 1 for model in models], data.observations)
         gaps = _gaps(climbs, data.observations)
+        # The best of one process is always measured closely, so that no lead is owed to the grid.
+        gaps[np.argmin(np.where([model.processes == 1 for model in models], gaps, np.inf))] = 0
         return [
-            Entry(model, climb, _by_person(climb, gap < FAR_BEHIND), climb.parameters)
+            Entry(model, climb, _by_person(climb, gap < CLOSE), climb.parameters)
             for model, climb, gap in zip(models, climbs, gaps, strict=True)
         ]
 
@@ -89,7 +95,7 @@ def _settle(climbs: Sequence[Ascent], single: Sequence[bool], data: Observations
     for side in (False, True):
         # While one process is ahead, its models have nothing more to prove.
         for climb in (climb for climb, own in zip(climbs, single, strict=True) if own == side):
-            hope = climb.merit + 4 * climb.promise + FAR_BEHIND * len(data) / 10 * side
+            hope = climb.merit + 4 * climb.promise + CLOSE * len(data) / 2 * side
             if hope > max(best[side], best[True]) and (lead > 0 or not side):
                 climb.climb(max(rough_tolerance(data), lead / 100), MANY_STEPS)
                 best[side] = max(best[side], climb.merit)
