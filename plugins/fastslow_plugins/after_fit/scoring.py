@@ -16,7 +16,7 @@ from fastslow.base.errors import DataError, FastSlowError, check_between, listin
 from fastslow.base.files import PathLike
 from fastslow.base.inputs import note_read
 from fastslow.base.options import Level
-from fastslow.base.parallel import working
+from fastslow.base.progress import working
 from fastslow.core.fits import Fit
 from fastslow.core.registry import Registry, installed
 from fastslow.data.options import ReadOptions
