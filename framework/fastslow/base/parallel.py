@@ -47,9 +47,8 @@ def parallel_map[Task, Value](
 
 
 def with_progress[Value](values: Iterable[Value], total: int, label: str) -> list[Value]:
-    """Collect values, with a bar on standard error once that has taken a second."""
-
-    return list(tqdm(values, label, total, delay=1, leave=False, unit="batch"))
+    """Collect values, with a bar in a terminal once that has taken a second."""
+    return list(tqdm(values, label, total, delay=1, leave=False, unit="batch", disable=None))
 
 
 def _run_task[Task, Value](function: Callable[[Task], Value], task: Task) -> Value:

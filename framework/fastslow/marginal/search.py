@@ -26,7 +26,8 @@ def samples(data: Observations) -> list[Observations]:
         rank[own] = np.maximum(np.arange(len(own)) - 30, 0) / max(len(own), 1)
     order = order[np.argsort(rank[order], kind="stable")]
     share = max(SAMPLE, SAMPLE_BY_ITEM * data.items) / len(data)
-    share, found = max(share, (100 + 30 * (data.groups - 1)) / data.persons), []
+    share = max(share, (100 + 30 * (data.groups - 1)) / data.persons)
+    found: list[Observations] = []
     while share < (0.3 if found else 0.6):
         found.append(data.of_persons(np.sort(order[: round(share * data.persons)])))
         share *= GROWTH
