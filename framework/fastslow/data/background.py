@@ -23,7 +23,7 @@ class Background:
 
     Attributes:
         groups: The labels of the groups. Empty unless groups were asked for.
-        group: Each person's position in `groups`.
+        group: Each person's position among those labels.
         covariates: By name, a number for each response.
         preparation: Plain data with which new trials are prepared as these were.
     """

@@ -58,7 +58,7 @@ def stored_form(fitted: Fitted, background: Background) -> dict[str, Any]:
         "version": VERSION,
         "spec": spec_to_data(spec),
         "items": fitted.items.tolist(),
-        "groups": background.groups.tolist(),
+        "group_labels": background.groups.tolist(),
         "item": dict(zip(spec.item, values.item.tolist(), strict=True)),
         "shared": dict(zip(spec.shared, values.shared.tolist(), strict=True)),
         "means": values.means.tolist(),
@@ -75,7 +75,7 @@ def score_persons(
     spec, values, sizes = _model(stored)
     trials = _read(source, stored["reading"], options, spec)
     trials, data = (_timed if spec.timed else _split)(stored, trials)
-    if groups := stored["groups"]:
+    if groups := stored["group_labels"]:
         labels, own = groups_of(trials)
         if len(unknown := labels.difference(groups)):
             raise DataError(
@@ -100,7 +100,7 @@ def _model(stored: Mapping[str, Any]) -> tuple[Spec, Values, tuple[int, ...]]:
         if stored["version"] > VERSION:
             raise DataError(f"This fit has form {stored['version']}. Upgrade fastslow to use it.")
         spec, sizes = spec_from_data(stored["spec"]), tuple(map(int, stored["points"]))
-        size, groups = len(spec.person), max(len(stored["groups"]), 1)
+        size, groups = len(spec.person), max(len(stored["group_labels"]), 1)
         item = np.array([stored["item"][name] for name in spec.item], float)
         roots = np.array(stored["roots"], float).reshape(groups, size, size)
         means = np.array(stored["means"], float).reshape(groups, size, 1)

@@ -27,7 +27,7 @@ WHOLE = {
     "rate_elsewhere": "Rate on other pairs",
 }
 WORDS = {
-    **{word: word.upper() for word in ("aic", "bic", "sd", "se", "rt", "rmsea", "m2", "dif")},
+    **{word: word.upper() for word in ("aic", "bic", "sd", "se", "rt", "rmsea")},
     "loglik": "log-likelihood",
     "chi2": "\N{GREEK SMALL LETTER CHI}\N{SUPERSCRIPT TWO}",
     **{f"{letter}2": f"{letter.upper()}\N{SUPERSCRIPT TWO}" for letter in "grx"},

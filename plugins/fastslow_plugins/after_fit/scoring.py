@@ -58,6 +58,9 @@ def calibrate(
 
     Returns:
         What `fit(data, model).save(path)` saves.
+
+    Example:
+        >>> calibrate("trials.csv", "tree").save("fit.json")  # doctest: +SKIP
     """
     check_between("alpha", alpha, 0, 1)
     found = find_models(models, registry or installed())
