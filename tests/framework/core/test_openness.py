@@ -56,7 +56,8 @@ def test_the_framework_names_no_model_estimator_or_test():
         (f.name, name) for f in FRAMEWORK.glob("*/*.py") for name in quoted.findall(f.read_text())
     }
     # What `derive` shows is "conditional" on the person, as probabilities are.
-    assert found <= {("derive.py", "conditional")}
+    # Any test's table may have a column of verdicts, which `power` counts.
+    assert found <= {("derive.py", "conditional"), ("power_counts.py", "verdict")}
 
 
 def test_an_outside_test_may_have_the_name_of_one_of_ours():

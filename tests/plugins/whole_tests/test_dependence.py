@@ -70,7 +70,9 @@ def test_recovers_each_items_effect(share, trials_of):
 
 
 def test_an_item_without_fast_errors_keeps_a_lower_bound(trials_of):
-    evidence = fs.run_test("dependence", trials_of(600, 14, shift=9.0 * (np.arange(14) == 0)))
+    # Half of its slow answers are wrong.
+    frame = trials_of(600, 14, seed=1, shift=9.0 * (np.arange(14) == 0))
+    evidence = fs.run_test("dependence", frame)
     first = evidence.effects.iloc[0]
     assert first["low"] > 1
     assert first["high"] == np.inf

@@ -178,7 +178,7 @@ def test_a_fit_that_has_not_converged_says_so_and_is_not_ranked_or_tested(respon
     assert result.table["rank"].isna().all()
     assert result.ratios["p"].isna().all()
     assert "In tree: the fit has not converged" in " ".join(result.notes)
-    assert "This leaves out tree, which did not converge." in result.conclusion
+    assert "(two-level branching model) did not converge." in result.paragraph
 
 
 def test_a_stricter_tolerance_refines_the_grid(responses):
