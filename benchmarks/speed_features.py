@@ -24,14 +24,20 @@ def write_inputs(folder, scale):
 
     test = fs.simulate("tree", persons=300 * scale, items=20).to_frame()
     test["answer"] = np.random.default_rng().geometric(0.3, len(test))
+    test["country"] = test["person"].astype(int) % 3
     experiment = fs.simulate("mixture", participants=5 * scale, trials=100).to_frame()
     (folder / "study.yaml").write_text("data: test.csv\nanalysis: compare\noutputs: [study.json]\n")
+    fs.fit(fs.simulate("tree", persons=500, items=20), "tree").save(folder / "fit.json")
     test.to_parquet(folder / "test.parquet")
     test.to_json(folder / "test.json", orient="records")
     weights = tuple(np.linspace(0, 1, {1: 3, 10: 10, 100: 30}[scale]))
     return {
         "conditions": save("conditions.csv", fs.simulate("mixture", weights=weights).to_frame()),
         "test": save("test.csv", test),
+        "timed": save("timed.csv", fs.simulate("rapid-guessing", persons=300 * scale).to_frame()),
+        "two": save(
+            "two.csv", fs.simulate("mixture", weights=(0, 0.5), trials=50 * scale).to_frame()
+        ),
         "items": save(
             "items.csv", fs.simulate("tree", persons=500, items=3 * scale + 2).to_frame()
         ),
@@ -63,11 +69,19 @@ def features(folder, scale):
         ("whole test, more items", "compare", [files["items"]], {}),
         ("whole test, conditional", "compare", [test], {"estimator": "conditional"}),
         ("whole test, report", "compare", [test], report),
+        ("dependence", "test", ["dependence", test], {}),
+        ("groups", "compare", [test], {"group": "country"}),
+        ("item fit", "test", ["item-fit", test], {"models": ("tree",)}),
+        ("person fit", "test", ["person-fit", test], {"models": ("tree",)}),
+        ("new persons", "score", [folder / "fit.json", test], {}),
+        ("hierarchical", "compare", [files["timed"]], {"models": ("hierarchical",)}),
+        ("verdict", "verdict", [files["timed"]], {}),
         ("equal abilities", "test", ["equal-abilities", test], {}),
         ("error types", "errors", [test], {}),
         ("mixture", "mixture", [experiment], {}),
         ("mixture, more trials", "mixture", [files["trials"]], {}),
         ("mixture, more conditions", "mixture", [files["conditions"]], {}),
+        ("mixture, two conditions", "mixture", [files["two"]], {}),
         ("mixture and shift fits", "compare", [experiment], {}),
         ("mixture, report", "mixture", [experiment], report),
         ("study", "run", [folder / "study.yaml"], {}),

@@ -1,4 +1,4 @@
-"""100,000 varied tables under four models, beside a loop of R's glm.fit."""
+"""100,000 varied tables under four models, and a whole survey, beside a loop of R's glm.fit."""
 
 import tempfile
 from pathlib import Path
@@ -41,6 +41,21 @@ def glm_loop(counts, fit):
     return seconds * len(counts) / R_TABLES, np.allclose(deviances, fit.g2[:R_TABLES], atol=1e-4)
 
 
+def beside_glm(task, seconds, counts):
+    if not has_r():
+        return row(task, seconds)
+    times, agree = zip(*(glm_loop(counts, fit) for fit in fit_all(counts)), strict=True)
+    return row(task, seconds, "glm.fit", sum(times), all(agree))
+
+
+def whole_survey():
+    """Reading, counting, fitting, testing and wording, against R's fits alone."""
+    frame = fs.simulate("2p3i", persons=300, items=450).to_frame()
+    seconds, survey = timed(lambda: fs.survey(frame, deadline=20, p="asymptotic"), 5)
+    counts = np.random.default_rng().permutation(fs.read_tables(survey.tables).counts)
+    return beside_glm(f"a survey of {len(counts):,} pairs, from a frame", seconds, counts)
+
+
 def measure():
     rows = []
     for name, persons in {
@@ -48,14 +63,9 @@ def measure():
         "sparse": (15, 30, 60, 120, 250),
     }.items():
         counts = varied_tables(persons)
-        seconds, fits = timed(lambda counts=counts: fit_all(counts), 5)
-        task = f"{len(counts):,} {name} tables x 4 models"
-        if has_r():
-            times, agree = zip(*(glm_loop(counts, fit) for fit in fits), strict=True)
-            rows.append(row(task, seconds, "glm.fit", sum(times), all(agree)))
-        else:
-            rows.append(row(task, seconds))
-    return rows
+        seconds, _ = timed(lambda counts=counts: fit_all(counts), 5)
+        rows.append(beside_glm(f"{len(counts):,} {name} tables x 4 models", seconds, counts))
+    return [*rows, whole_survey()]
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ KEYS = (
     *("options", "tests", "outputs", "figures"),
 )
 #: Arguments that are not a study's to set. A file that is passed around never opens a connection.
-NOT_OPTIONS = ("scheduler", "registry", "test", "allow_empty")
+NOT_OPTIONS = ("scheduler", "registry", "test")
 
 
 @attrs.frozen
