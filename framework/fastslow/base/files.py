@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -55,6 +55,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
 
 
-def write_text(path: PathLike, text: str) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="")
+def write_text(path: PathLike, pieces: Iterable[str]) -> None:
+    """A large text comes in pieces, so that it is never all in memory."""
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
+        stream.writelines(pieces)

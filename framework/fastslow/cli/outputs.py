@@ -82,9 +82,7 @@ class Outputs:
             encoding = sys.stdout.encoding or "utf-8"
             click.echo(str(result).encode(encoding, "backslashreplace").decode(encoding))
         else:
-            _print_file(
-                to_json(result) + "\n" if self.format == "json" else result.export(self.format)
-            )
+            _print_file(to_json(result) if self.format == "json" else result.export(self.format))
         if failures:
             raise FastSlowError("\n".join(failures))
         if not getattr(result, "passed", True):

@@ -1,7 +1,7 @@
 """Tables as CSV, Markdown and LaTeX, in which labels stay text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from fastslow.base.errors import check_choice
 from fastslow.results.text import shown
 
+BLOCK = 500_000
 _LATEX = {sign: "\\" + sign for sign in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -69,16 +70,25 @@ def _columns(frame: pd.DataFrame) -> list[pd.Series]:
     return [column for _, column in frame.items()]
 
 
-def _csv(frame: pd.DataFrame) -> str:
+def csv_pieces(frame: pd.DataFrame) -> Iterator[str]:
+    """The header, and then blocks of rows."""
+
     def fields(values: pd.Series) -> list[str]:
         gaps = values.isna().tolist()
         return ["" if gap else _csv_field(str(x)) for x, gap in zip(values, gaps, strict=True)]
 
-    columns = [
-        _exact_texts(column) if is_numeric(column) else _each_distinct(column, fields)
-        for column in _columns(frame)
-    ]
-    return ",".join(map(_csv_field, frame.columns)) + "\n" + _rows(columns, "", ",", "\n")
+    frame = flat(frame)
+    yield ",".join(map(_csv_field, frame.columns)) + "\n"
+    for start in range(0, len(frame), BLOCK):
+        columns = [
+            _exact_texts(column) if is_numeric(column) else _each_distinct(column, fields)
+            for column in _columns(frame.iloc[start : start + BLOCK])
+        ]
+        yield _rows(columns, "", ",", "\n")
+
+
+def _csv(frame: pd.DataFrame) -> str:
+    return "".join(csv_pieces(frame))
 
 
 def _csv_field(text: str) -> str:

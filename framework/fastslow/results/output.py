@@ -10,9 +10,9 @@ from fastslow.base.errors import FastSlowError, suggest
 from fastslow.base.files import PathLike, check_writable, replacing, write_text
 from fastslow.base.inputs import note_read
 from fastslow.base.progress import working
-from fastslow.results.export import table_text
+from fastslow.results.export import csv_pieces
 from fastslow.results.record import Record
-from fastslow.results.storage import to_json
+from fastslow.results.storage import json_pieces
 lazy from fastslow.results.plotting import image, plot
 lazy from fastslow.results.report import report_html
 
@@ -46,11 +46,13 @@ def save(result: Record, path: PathLike, figure: str | None = None) -> None:
     suffix = _suffix(path, FIGURE_SUFFIXES if figure else SUFFIXES)
     _protect_data(result, check_writable(path))
     if suffix == ".json":
-        write_text(path, to_json(result) + "\n")
+        write_text(path, json_pieces(result))
+    elif suffix == ".csv":
+        save_frame(result.table, path)
     elif suffix in TABLE_FORMATS:
-        write_text(path, result.export(TABLE_FORMATS[suffix]))
+        write_text(path, [result.export(TABLE_FORMATS[suffix])])
     elif suffix in REPORT_SUFFIXES:
-        write_text(path, report_html(result))
+        write_text(path, [report_html(result)])
     else:
         content = image(plot(result, figure), suffix[1:], dpi=300)
         with replacing(path) as scratch:
@@ -69,7 +71,7 @@ def _protect_data(result: Record, target: Path) -> None:
 
 def save_frame(frame: pd.DataFrame, path: PathLike) -> None:
     if _suffix(path, FRAME_SUFFIXES) == ".csv":
-        write_text(path, table_text(frame, "csv"))
+        write_text(path, csv_pieces(frame))
     else:
         with replacing(path) as scratch:
             frame.to_parquet(scratch, index=False)

@@ -6,8 +6,9 @@ or a null a NaN) is kept apart under "$types". docs/results.md describes the for
 
 import json
 import math
+import operator
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import attrs
@@ -25,9 +26,14 @@ _NOT_FINITE = {math.inf: "Infinity", -math.inf: "-Infinity"}
 
 
 def to_json(result: Record) -> str:
+    return "".join(json_pieces(result))
+
+
+def json_pieces(result: Record) -> Iterator[str]:
     values, types = _encode(result)
     kind = {"$kind": types["kind"], "$package": types["package"]}
-    return _laid_out({"$format": FORMAT, **kind, **values, "$types": types["parts"]})
+    yield from _laid_out({"$format": FORMAT, **kind, **values, "$types": types["parts"]})
+    yield "\n"
 
 
 def from_json(stored: dict[str, Any], build: Builder) -> Any:
@@ -35,13 +41,15 @@ def from_json(stored: dict[str, Any], build: Builder) -> Any:
     return build(f"{stored['$package']}:{stored['$kind']}", _parts(values, stored["$types"], build))
 
 
-def _laid_out(value: Any, indent: str = "") -> str:
+def _laid_out(value: Any, indent: str = "") -> Iterator[str]:
     """JSON with a line for each key, so that a table has a line for each column."""
     if not isinstance(value, dict) or not value or "type" in value:
-        return json.dumps(value, allow_nan=False)
-    inner = indent + "  "
-    lines = [f"{inner}{json.dumps(key)}: {_laid_out(part, inner)}" for key, part in value.items()]
-    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+        yield json.dumps(value, allow_nan=False, default=operator.call)
+        return
+    for place, (key, part) in enumerate(value.items()):
+        yield f"{',' if place else '{'}\n{indent}  {json.dumps(key)}: "
+        yield from _laid_out(part, indent + "  ")
+    yield f"\n{indent}}}"
 
 
 # Each value becomes plain JSON and a description of its type, which is None if it needs none.
@@ -119,23 +127,29 @@ def _encode_frame(frame: pd.DataFrame) -> tuple[Any, Any]:
     return {key: values for key, (values, _) in encoded.items()}, types
 
 
-def _encode_column(column: pd.Series) -> tuple[list[Any], Any]:
+def _encode_column(column: pd.Series) -> tuple[Callable[[], list[Any]], Any]:
+    """Cells are made only as they are written: those of a whole table may not fit in memory."""
     dtype = column.dtype
     types: dict[str, Any] = {"dtype": str(dtype)}
     if isinstance(dtype, pd.CategoricalDtype):
         categories = _encode_column(pd.Series(dtype.categories))
-        labels = np.fromiter([*categories[0], None], dtype=object)
+        labels = np.fromiter([*categories[0](), None], dtype=object)
         types |= {"categories": categories, "ordered": dtype.ordered}
-        return labels[column.cat.codes.to_numpy()].tolist(), types
+        return lambda: labels[column.cat.codes.to_numpy()].tolist(), types
     if dtype == np.dtype(object):
         cells, described = _encode(column.tolist())
-        return cells, {**types, "cells": described}
+        return lambda: cells, {**types, "cells": described}
+    return lambda: _cells(column), types
+
+
+def _cells(column: pd.Series) -> Any:
+    dtype = column.dtype
     values = (column.astype(str) if dtype.kind in "mM" else column).to_numpy(object, copy=True)
     if dtype.kind == "f":
         for number, word in _NOT_FINITE.items():
             values[column.to_numpy(float, na_value=np.nan) == number] = word
     values[column.isna().to_numpy()] = None
-    return values.tolist(), types
+    return values.tolist()
 
 
 def _decode(value: Any, types: Any, build: Builder | None = None) -> Any:

@@ -39,7 +39,7 @@ def cached_design(spec: Spec, items: int) -> LogLinear:
     arrays = [array.tolist() for array in (design.classes, design.exponents, design.offset)]
     content = json.dumps([*arrays, design.contrasts])
     with contextlib.suppress(FastSlowError):
-        write_text(path, f"{_seal(key, content)}\n{content}")
+        write_text(path, [f"{_seal(key, content)}\n", content])
     return design
 
 

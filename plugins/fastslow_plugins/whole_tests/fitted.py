@@ -18,7 +18,7 @@ def fitted_shares(fit: WholeFit, rng: np.random.Generator) -> pd.DataFrame:
     """A row for each item and each of `SHARES`."""
     data = fit.data
     observed = data.counts()
-    if isinstance(fit, MarginalFit) and len(data.item) == len(data.persons) * len(data.items):
+    if isinstance(fit, MarginalFit):
         expected = _integrated(fit)
     else:
         rounds = min(MOST_ROUNDS, -(-ENOUGH * len(data.items) // len(data.item)))
