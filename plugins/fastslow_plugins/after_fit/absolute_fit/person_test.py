@@ -26,11 +26,14 @@ METHODS = (
     "Each person's fit was judged by the log-likelihood of their accuracy given their speed, "
     "corrected for the estimated person parameters (Snijders, 2001) and for skewness. Their fast "
     "and slow responses were judged in the same way, or their times by the sum of squared normal "
-    "scores (Sinharay, 2018). The two tests shared the level as 4 to 1. False discoveries were "
-    "controlled as by Benjamini and Hochberg (1995)."
+    "scores (Sinharay, 2018). The two p-values were combined by their product, with twice the "
+    "weight on accuracy (Good, 1955). False discoveries were controlled as by "
+    "Benjamini and Hochberg (1995)."
 )
 REFERENCES = (
     BENJAMINI,
+    "Good, I. J. (1955). On the weighted combination of significance tests. Journal of the Royal "
+    "Statistical Society: Series B, 17(2), 264-265.",
     "Sinharay, S. (2018). A new person-fit statistic for the lognormal model for response times. "
     "Journal of Educational Measurement, 55(4), 457-476.",
     "Snijders, T. A. B. (2001). Asymptotic null distribution of person fit statistics with "

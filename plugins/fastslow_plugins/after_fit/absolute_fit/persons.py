@@ -14,8 +14,6 @@ from fastslow.marginal.residuals import Choice, Residuals, Time, residuals
 
 #: The fewest responses on which a person is judged.
 FEWEST = 5
-#: The share of the level that goes to accuracy. The rest goes to speed.
-ACCURACY_SHARE = 0.8
 #: A direction that the responses say this little about, as a share of all that is known, stays in.
 RIDGE = 0.01
 
@@ -30,9 +28,10 @@ class PersonFits:
 
     @property
     def p(self) -> Floats:
-        shares = self.p_accuracy / ACCURACY_SHARE, self.p_speed / (1 - ACCURACY_SHARE)
-        p: Floats = np.minimum(np.fmin(*shares), 1)
-        return p
+        """The weighted product of two independent p (Good, 1955). Accuracy counts double."""
+        product = self.p_accuracy * np.sqrt(self.p_speed)
+        either = np.fmin(self.p_accuracy, self.p_speed)
+        return np.where(np.isnan(product), either, np.maximum(product * (2 - product), 1e-300))
 
 
 def person_fits(fitted: Fitted) -> PersonFits:

@@ -1,6 +1,7 @@
 """The `groups` test: is the fast-slow effect the same in every group?"""
 
 import functools
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -18,13 +19,17 @@ from fastslow.results.text import listing, p_text
 from fastslow_plugins.after_fit.common import WholeTestTest
 from fastslow_plugins.after_fit.groups.data import split_with_groups
 from fastslow_plugins.split_models.wording import interval_text
-from fastslow_plugins.whole_tests.dependence.measure import measure
+from fastslow_plugins.whole_tests.dependence.measure import Measure, measure
 
 MOST_NAMED = 8
 METHODS = (
     "Fast minus slow accuracy given the person was estimated within each group, without a model "
     "of the items or the population, and the groups' effects were compared by the test of Welch "
     "(1951)."
+)
+BY_ABILITY = (
+    "Within the groups, the fast-slow effect varies with ability. Groups that differ in ability "
+    "can then differ in the effect for that reason alone."
 )
 WELCH = (
     "Welch, B. L. (1951). On the comparison of several mean values: An alternative approach. "
@@ -74,10 +79,15 @@ class GroupEffects(WholeTestTest):
         groups.insert(0, "n", np.bincount(group))
         groups.insert(0, "group", labels)
         usable = (np.isfinite(groups["effect"]) & (groups["se"] > 0)).to_numpy()
-        known, persons = groups[usable], np.array([one.informative for one in found])[usable]
-        test = welch(known["effect"].to_numpy(), known["se"].to_numpy(), persons - 1.0)
-        clause = self._clause(known, test[-1])
-        note = f"The responses of {listing(labels[~usable], 5)} are too few to give an effect."
+        known, found = groups[usable], list(itertools.compress(found, usable))
+        # How far the design may have moved an effect counts as two standard errors.
+        errors = np.array([math.hypot(one.se, one.margin / 2) for one in found])
+        freedom = np.array([one.informative - 1.0 for one in found])
+        test = welch(known["effect"].to_numpy(), errors, freedom)
+        confounded = test[-1] < self.alpha and _p_by_ability(found) < self.alpha
+        clause = self._clause(known, test[-1], confounded)
+        too_few = f"The responses of {listing(labels[~usable], 5)} are too few to give an effect."
+        notes = [too_few] * (not usable.all()) + [BY_ABILITY] * confounded
         return GroupEvidence(
             title=self.title,
             conclusion=f"{clause[0].upper()}{clause[1:]}.",
@@ -85,20 +95,21 @@ class GroupEffects(WholeTestTest):
             table=pd.DataFrame([test], columns=["statistic", "df", "df_error", "p"]),
             groups=groups,
             clause=clause,
-            notes=() if usable.all() else (note,),
+            notes=tuple(notes),
             methods=preparation + METHODS,
             references=(WELCH,),
             ledger=data.ledger,
         )
 
-    def _clause(self, known: pd.DataFrame, p: float) -> str:
+    def _clause(self, known: pd.DataFrame, p: float, confounded: bool) -> str:
         if math.isnan(p):
             return "the groups are too small for their fast-slow effects to be compared"
         ends = known.sort_values("effect").iloc[[0, -1]]
         low, high = (f"{e:z.2f} in {g}" for e, g in zip(ends["effect"], ends["group"], strict=True))
         sizes = f"{low} and {high}" if len(known) == 2 else f"from {low} to {high}"
         if p < self.alpha:
-            return f"the fast-slow effect differs between the groups (in logits, {sizes})"
+            also = ", as it does with ability within them" * confounded
+            return f"the fast-slow effect differs between the groups (in logits, {sizes}){also}"
         return f"there is no evidence that the groups' effects differ (in logits, {sizes})"
 
     def _paragraph(self, known: pd.DataFrame, f: float, df: float, error: float, p: float) -> str:
@@ -112,6 +123,12 @@ class GroupEffects(WholeTestTest):
         sizes = f"Fast minus slow accuracy in logits was {each}. " * (len(known) <= MOST_NAMED)
         verb = "differed" if p < self.alpha else "did not differ significantly"
         return f"{sizes}The groups' effects {verb}, F({df:g}, {error:.1f}) = {f:.2f}, {p_text(p)}."
+
+
+def _p_by_ability(found: Sequence[Measure]) -> float:
+    """That of no change in the effect with ability in any group, from their summed chi-squared."""
+    parts = [one.parts["by ability"].statistic for one in found if "by ability" in one.parts]
+    return float(special.chdtrc(max(np.isfinite(parts).sum(), 1), np.nansum(parts)))
 
 
 def welch(effects: Floats, errors: Floats, freedom: Floats) -> tuple[float, float, float, float]:
