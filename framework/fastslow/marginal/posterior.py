@@ -62,5 +62,6 @@ def summarise(spec: Spec, data: Observations, parts: Iterator[Integral]) -> Post
                 both = program(block.record)(inputs)
                 for name, shares in hidden.items():
                     share = np.exp(np.fmin(program(block.record, (name, 1))(inputs) - both, 0))
-                    shares[block.rows] = integral.mean(block, share)
+                    # In single precision the weights can add up to just over 1.
+                    shares[block.rows] = np.minimum(integral.mean(block, share), 1)
     return found
