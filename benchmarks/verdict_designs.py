@@ -128,11 +128,10 @@ def trade_off(test):
     return test.frame(np.exp(test.pace) * own, test.happens(chance))
 
 
-def slow_errors(test):
+def slow_errors(test, lags=(0, 0.7)):
     correct = test.happens(expit(test.logit))
-    return test.frame(
-        np.exp(test.pace + 0.4 * test.noise + test.by_item(0, 0.7) * ~correct), correct
-    )
+    lag = test.by_item(*lags) * ~correct
+    return test.frame(np.exp(test.pace + 0.4 * test.noise + lag), correct)
 
 
 def peaked_accuracy(test):
@@ -147,9 +146,16 @@ def changing_speed(test):
     return test.frame(np.exp(test.pace + change + 0.35 * test.noise), slope=-0.2)
 
 
-def slow_group(test):
-    """A fifth of the persons are much slower on every item."""
-    slower = 1.0 * (test.by_person(1) > 0.84)
+def wandering_speed(test):
+    state = test.rng.standard_normal(test.shape)
+    for k in range(1, test.shape[1]):
+        state[:, k] = 0.85 * state[:, k - 1] + 0.527 * state[:, k]
+    return test.frame(np.exp(test.pace + 0.35 * state + 0.25 * test.noise), slope=-0.2)
+
+
+def slow_group(test, share=0.2, lag=1.0):
+    """Some persons are much slower on every item."""
+    slower = lag * (ndtr(test.by_person(1)) < share)
     return test.frame(np.exp(test.pace + slower + 0.4 * test.noise))
 
 
@@ -201,6 +207,29 @@ def recall(test, share=0.4, gain=1.0, saving=1.2):
     return test.frame(np.exp(test.pace) * rt, test.happens(expit(test.logit + gain * recalled)))
 
 
+def routes(test, separation=3, habit=1.2, spreads=(0.35, 0.35), uneven=0.0, second_speed=0.0):
+    """Half the answers take a route that is `separation` times 0.35 shorter in log time."""
+    fast = test.happens(expit(test.by_person(habit) + test.by_item(-habit, habit)))
+    saving = 0.35 * separation * test.by_item(1 - uneven, 1 + uneven)
+    pace = test.pace + test.by_person(second_speed) * np.linspace(-1.5, 1.5, test.shape[1])
+    rt = np.exp(pace - fast * saving + np.where(fast, *spreads) * test.noise)
+    return test.frame(rt, test.happens(expit(test.logit + 0.8 * fast)))
+
+
+def leaked_items(test):
+    """A fifth of the persons know a third of the answers beforehand."""
+    known = (test.by_person(1) > 0.84) & (np.arange(test.shape[1]) % 3 == 0)
+    correct = test.happens(np.where(known, 0.95, expit(test.logit)))
+    return test.frame(np.exp(test.pace - 1.4 * known + 0.4 * test.noise), correct)
+
+
+def giving_up(test):
+    """One answer in eight is slow, and then a guess."""
+    lost = test.happens(expit(test.by_person(0.8) - 2.2))
+    correct = test.happens(np.where(lost, 0.2, expit(test.logit + 0.5)))
+    return test.frame(np.exp(test.pace + 1.2 * lost + 0.35 * test.noise), correct)
+
+
 def _designs(makers):
     def design(make, rng, persons=2000, items=20):
         return make(Test(rng, persons, items))
@@ -230,9 +259,12 @@ ONE_PROCESS = _designs(
         "counter race": counter_race,
         "trade-off from chance": trade_off,
         "slow errors": slow_errors,
+        "errors 2 SD faster": partial(slow_errors, lags=(-0.8, -0.8)),
         "peaked accuracy": peaked_accuracy,
         "changing speed": changing_speed,
+        "wandering speed": wandering_speed,
         "a slow group": slow_group,
+        "a very slow group": partial(slow_group, share=0.1, lag=2),
         "ability distance": ability_distance,
         "20% time-outs": partial(deadline, make=gamma_times),
         "time-outs removed": partial(deadline, removed=True),
@@ -256,6 +288,12 @@ TWO_PROCESSES = _designs(
         "5% guesses, race": partial(guessing, make=lognormal_race, share=0.05, time=1),
         "slow guesses": partial(guessing, time=4),
         "guesses and time-outs": partial(deadline, make=guessing, share=0.1),
+        "a few persons guess": partial(guessing, share=0.6, sd=6),
+        "leaked items": leaked_items,
+        "giving up": giving_up,
+        "routes, unlike spreads": partial(routes, spreads=(0.25, 0.43), uneven=0.5),
+        "routes, second speed": partial(routes, second_speed=0.2),
+        "close routes, no habit": partial(routes, separation=2, habit=0),
         "recall": recall,
         "recall, as accurate": partial(recall, gain=0),
         "15% work it out": partial(recall, share=0.85),

@@ -15,8 +15,16 @@ lazy from fastslow_plugins.time_models.model import built_in
 lazy from fastslow_plugins.time_models.verdict import VerdictTest
 lazy from fastslow_plugins.time_models.verdict_result import Verdict
 
-ONE_PROCESS = ("hierarchical", "graded", "srt", "diffusion", "flexible", "two-speeds")
-MODELS = (*ONE_PROCESS, "rapid-guessing", "flexible-guessing", "two-routes")
+ONE_PROCESS = (
+    "hierarchical",
+    "graded",
+    "srt",
+    "diffusion",
+    "flexible",
+    "two-speeds",
+    "error-times",
+)
+MODELS = (*ONE_PROCESS, "rapid-guessing", "flexible-guessing", "two-routes", "two-speeds-routes")
 
 
 @hookimpl

@@ -22,6 +22,8 @@ class Classes:
     fast: Floats
     #: How far apart the classes' log times are for one person and item, in their own SDs.
     separation: float
+    #: The share of the variance of the class that lies within persons: 0 if nobody switches.
+    switching: float
 
     @property
     def share(self) -> float:
@@ -58,4 +60,9 @@ def classes_of(entry: Entry, data: Observations) -> Classes:
     spreads = np.median(np.abs(logs[:, 0] - logs[:, 1]), axis=1) / MEDIAN_DIFFERENCE
     saving = np.median(logs[0] - logs[1])
     separation = float(abs(saving) / np.sqrt(np.mean(spreads**2)))
-    return Classes(chance if saving > 0 else 1 - chance, separation)
+    return Classes(chance if saving > 0 else 1 - chance, separation, _switching(chance, data))
+
+
+def _switching(chance: Floats, data: Observations) -> float:
+    own = (np.bincount(data.person, chance) / np.bincount(data.person))[data.person]
+    return float(np.mean(own * (1 - own)) / max(own.mean() * (1 - own.mean()), 1e-12))

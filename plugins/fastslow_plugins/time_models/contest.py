@@ -21,7 +21,7 @@ from fastslow_plugins.time_models.responses import TimedResponses
 
 #: A model further behind than this, in log-likelihood a response, is not worth fitting closely.
 CLOSE = 0.005
-FEW_STEPS, MANY_STEPS, FINE_POINTS = 3, 15, 5
+FEW_STEPS, MOST_LEGS, FINE_POINTS = 3, 5, 5
 
 
 @attrs.frozen(eq=False)
@@ -95,11 +95,18 @@ def _settle(climbs: Sequence[Ascent], single: Sequence[bool], data: Observations
     for side in (False, True):
         # While one process is ahead, its models have nothing more to prove.
         for climb in (climb for climb, own in zip(climbs, single, strict=True) if own == side):
-            hope = climb.merit + 4 * climb.promise + CLOSE * len(data) / 2 * side
-            if hope > max(best[side], best[True]) and (lead > 0 or not side):
-                climb.climb(max(rough_tolerance(data), lead / 100), MANY_STEPS)
-                best[side] = max(best[side], climb.merit)
+            margin, gained = CLOSE * len(data) / 2 * side, np.inf
+            for _ in range(MOST_LEGS):
+                # Far from the top a promise can be wild, so it is held to what the last leg gained.
+                hope = climb.merit + 4 * min(climb.promise, gained) + margin
+                if hope <= max(best[side], best[True]) or (side and lead <= 0):
+                    break
+                before, steps = climb.merit, climb.steps
+                climb.climb(max(rough_tolerance(data), lead / 100), FEW_STEPS)
+                gained, best[side] = abs(climb.merit - before), max(best[side], climb.merit)
                 lead = best[False] - best[True]
+                if climb.steps < steps + FEW_STEPS:
+                    break
 
 
 def _gaps(climbs: Sequence[Ascent], data: Observations) -> Floats:

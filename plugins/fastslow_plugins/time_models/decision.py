@@ -18,33 +18,38 @@ ONE, TWO, INCONCLUSIVE = "one process", "two processes", "inconclusive"
 #: A clear lead, in standard errors and in log-likelihood a response.
 CLEAR_Z, CLEAR_GAIN = 3.0, 0.003
 #: A lead below either of these is none.
-LEVEL_Z, LEVEL_GAIN = 1.0, 0.001
+LEVEL_Z, LEVEL_GAIN = 1.0, 0.002
 #: The separation that the smaller class needs, by its share. A small class nearby is only a tail.
 SHARES, SEPARATIONS = (0.05, 0.25), (2.5, 1.5)
 #: The least share of a fast class, and of a slow one, which could be pauses.
 LEAST_FAST, LEAST_SLOW = 0.005, 0.05
-#: A class looks like guessing with this share, separation and loss of accuracy, or further apart.
-GUESS_SHARE, GUESS_SEPARATION, GUESS_LOSS, PLAIN_SEPARATION = 0.015, 2.5, 0.15, 4.2
+#: With less switching, the classes are a faster and a slower group of persons.
+LEAST_SWITCHING = 0.3
+#: The share from which a fast class casts doubt on one process, even if its model does not lead.
+NOTABLE = 0.015
+#: It looks like guessing with this separation and loss of accuracy, unless its model is this far
+#: behind a response. At the plain separation it always does.
+GUESS_SEPARATION, GUESS_LOSS, FAR_BEHIND, PLAIN_SEPARATION = 2.5, 0.15, 0.02, 4.2
 #: What data need before the absence of a second process means anything.
 LEAST_RESPONSES, LEAST_PERSONS, LEAST_EACH, LEAST_BY_ITEM = 4000, 100, 8, 25
 MOST_TIMEOUTS, COARSEST_TICK = 0.3, 0.4
 #: What they need for any verdict: the standard errors come from the persons.
 FEWEST_PERSONS = 30
 
-type Doubt = Literal["", "small lead", "overlap", "rare", "masked", "weak data"]
+type Doubt = Literal["", "small lead", "overlap", "rare", "groups", "tie", "masked", "weak data"]
 
 
 @attrs.frozen(kw_only=True, eq=False)
 class Decision:
-    verdict: str
+    verdict: str = INCONCLUSIVE
     #: The best model of one process, and the two-process model that the verdict rests on.
     one: Entry
     two: Entry
     #: The lead of `two` over `one`, and its standard error.
     lead: float
     error: float
-    #: Those of `two`, if the verdict turns on them.
-    classes: Classes | None = None
+    #: Those of `two`.
+    classes: Classes
     #: Why the verdict is inconclusive, and in words what the data lack.
     doubt: Doubt = ""
     lack: str = ""
@@ -67,32 +72,49 @@ def decide(entries: Sequence[Entry], data: TimedResponses) -> Decision:
 
 def _against(two: Entry, ones: Sequence[Entry], data: TimedResponses) -> Decision:
     lead, error = two.lead(ones[0])
-    gain = lead / len(data.observations)
-    found = Decision(verdict=INCONCLUSIVE, one=ones[0], two=two, lead=lead, error=error)
-    if len(data.persons) < FEWEST_PERSONS or found.z < LEVEL_Z or gain < LEVEL_GAIN:
-        if lack := _lack(data):
-            return attrs.evolve(found, doubt="weak data", lack=lack)
-        # The best one-process model may win by features that this model lacks.
-        classes = classes_of(two, data.observations)
-        if _looks_like_guessing(classes, data):
-            return attrs.evolve(found, doubt="masked", classes=classes)
-        return attrs.evolve(found, verdict=ONE)
-    classes = classes_of(two, data.observations)
-    found = attrs.evolve(found, classes=classes)
-    if gain < CLEAR_GAIN or min(np.divide(*two.lead(one)) for one in ones) < CLEAR_Z:
-        return attrs.evolve(found, doubt="small lead")
+    gain, classes = lead / len(data.observations), classes_of(two, data.observations)
+    found = Decision(one=ones[0], two=two, lead=lead, error=error, classes=classes)
+    enough = len(data.persons) >= FEWEST_PERSONS
+    if enough and found.z >= LEVEL_Z and gain >= LEVEL_GAIN:
+        least_z = min(np.divide(*two.lead(one)) for one in ones)
+        clear = gain >= CLEAR_GAIN and least_z >= CLEAR_Z
+        doubt = _doubt_about_two(classes, data) if clear else "small lead"
+        return attrs.evolve(found, verdict=INCONCLUSIVE if doubt else TWO, doubt=doubt)
+    if lack := _lack(data):
+        return attrs.evolve(found, doubt="weak data", lack=lack)
+    if found.z > -CLEAR_Z and _distinct(classes) and NOTABLE <= classes.share <= 1 - LEAST_SLOW:
+        return attrs.evolve(found, doubt="tie")
+    # The best one-process model may win by features that this model lacks.
+    if _looks_like_guessing(classes, gain, data):
+        return attrs.evolve(found, doubt="masked")
+    return attrs.evolve(found, verdict=ONE)
+
+
+def _doubt_about_two(classes: Classes, data: TimedResponses) -> Doubt:
     if not LEAST_FAST <= classes.share <= 1 - LEAST_SLOW:
-        return attrs.evolve(found, doubt="rare")
-    if classes.separation < np.interp(min(classes.share, 1 - classes.share), SHARES, SEPARATIONS):
-        return attrs.evolve(found, doubt="overlap")
-    return attrs.evolve(found, verdict=TWO)
+        return "rare"
+    if classes.switching < LEAST_SWITCHING and _loss(classes, data) < GUESS_LOSS:
+        return "groups"
+    return "" if _distinct(classes) else "overlap"
 
 
-def _looks_like_guessing(classes: Classes, data: TimedResponses) -> bool:
-    if not GUESS_SHARE <= classes.share <= 0.5 or classes.separation < GUESS_SEPARATION:
+def _distinct(classes: Classes) -> bool:
+    needed = np.interp(min(classes.share, 1 - classes.share), SHARES, SEPARATIONS)
+    return bool(classes.separation >= needed)
+
+
+def _looks_like_guessing(classes: Classes, gain: float, data: TimedResponses) -> bool:
+    if not NOTABLE <= classes.share <= 0.5 or classes.separation < GUESS_SEPARATION:
         return False
+    if classes.separation >= PLAIN_SEPARATION:
+        return True
+    return _loss(classes, data) >= GUESS_LOSS and gain > -FAR_BEHIND
+
+
+def _loss(classes: Classes, data: TimedResponses) -> float:
+    """How much less accurate the fast class is."""
     fast, slow = classes.to_frame(data.observations)["accuracy"]
-    return bool(slow - fast >= GUESS_LOSS or classes.separation >= PLAIN_SEPARATION)
+    return float(slow - fast)
 
 
 def _lack(data: TimedResponses) -> str:

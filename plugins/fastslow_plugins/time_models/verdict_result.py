@@ -12,7 +12,7 @@ from fastslow.results.result import Drawer, Result
 from fastslow_plugins.time_models import methods, wording
 from fastslow_plugins.time_models.contest import Entry
 from fastslow_plugins.time_models.curves import curves
-from fastslow_plugins.time_models.decision import CLEAR_Z, TWO, Decision
+from fastslow_plugins.time_models.decision import CLEAR_Z, ONE, TWO, Decision
 from fastslow_plugins.time_models.figures import (
     draw_accuracy,
     draw_distribution,
@@ -33,7 +33,7 @@ class Verdict(Result):
         verdict: "one process", "two processes" or "inconclusive".
         z: The lead of the two-process model over the best one-process model, in standard errors.
         gain: That lead in log-likelihood a response.
-        separation: How many SDs apart its classes' log times are, if it leads.
+        separation: How many SDs apart its classes' log times are. None for one process.
         processes: For two processes, each one's share, median time and accuracy.
         responses: For two processes, each response with `p_fast`, its chance of being fast.
         persons: For two processes, each person's `share_fast`.
@@ -78,7 +78,7 @@ def report_verdict(
     processes = pd.DataFrame(columns=["process", "share", "median_time", "accuracy"])
     rows = np.arange(0)
     fast: Floats = np.zeros(0)
-    if found.verdict == TWO and found.classes:
+    if found.verdict == TWO:
         processes, fast = found.classes.to_frame(seen), found.classes.fast
         rows = np.arange(len(seen))
     fitted = {
@@ -98,7 +98,7 @@ def report_verdict(
         verdict=found.verdict,
         z=found.z,
         gain=found.lead / len(seen),
-        separation=found.classes.separation if found.classes else None,
+        separation=None if found.verdict == ONE else found.classes.separation,
         processes=processes,
         responses=data.to_frame().iloc[rows].assign(p_fast=fast),
         persons=_shares("person", data.persons, seen.person[rows], fast),

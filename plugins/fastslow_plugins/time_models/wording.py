@@ -21,9 +21,11 @@ METHODS = (
     "persons (Vuong, 1989). The decision rule is ours. Two processes needed a two-class model that "
     f"led every one-process model by z >= {rule.CLEAR_Z:g} and by {rule.CLEAR_GAIN} in "
     f"log-likelihood a response, with classes at least {rule.SEPARATIONS[1]} SDs apart in log time "
-    f"({rule.SEPARATIONS[0]} for a small class). One process needed every such lead to be below "
-    f"z = {rule.LEVEL_Z:g} or below {rule.LEVEL_GAIN} a response, no sign of a separate class of "
-    "guesses, and data large enough to show one."
+    f"({rule.SEPARATIONS[0]} for a small class), between which persons switched unless the faster "
+    "was much less accurate. One process needed every such lead to be below "
+    f"z = {rule.LEVEL_Z:g} or below {rule.LEVEL_GAIN} a response, every model with classes that "
+    f"far apart to trail by z >= {rule.CLEAR_Z:g}, no sign of a separate class of guesses, and "
+    "data large enough to show one."
 )
 
 
@@ -51,7 +53,7 @@ def conclusion(
         ]
         return (
             f"One process is enough to explain these responses. The one-process {one} model "
-            f"describes their accuracy and times as well as any model with two classes of "
+            f"describes their accuracy and times about as well as any model with two classes of "
             f"response. In {size}, which could have shown a second class, "
             f"{', and '.join(filter(None, fates))}."
         )
@@ -61,7 +63,11 @@ def conclusion(
         if found.z >= rule.LEVEL_Z:
             seen = "Too little is known to set models with two classes of response against the"
         return f"{opening} {seen} one-process {one} model. But a verdict needs {found.lack}."
-    assert found.classes
+    if found.doubt == "tie":
+        return (
+            f"{opening} In {size}, the one-process {one} model does well. But so does the {two} "
+            f"model, with two classes of response {found.classes.separation:.1f} SDs apart in time."
+        )
     if found.doubt == "masked":
         return (
             f"{opening} In {size}, the one-process {one} model fits at least as well as any other. "
@@ -75,6 +81,7 @@ def conclusion(
             f"But its classes are only {found.classes.separation:.1f} SDs apart in time, as one "
             "process with unusual times could make them"
         ),
+        "groups": "But few persons use both of its classes, which may just be two groups",
         "rare": f"But its smaller class, {_share(share)} of them, could be mere slips or pauses",
     }[found.doubt]
     return (
@@ -93,7 +100,7 @@ def paragraph(found: Decision, data: TimedResponses, processes: pd.DataFrame) ->
         f"Its gain in log-likelihood was {found.lead / count:z.4f} a response, 95% CI "
         f"[{(found.lead - margin) / count:z.4f}, {(found.lead + margin) / count:z.4f}].",
     ]
-    if found.classes:
+    if found.verdict != ONE:
         sentences.append(f"Its classes were {found.classes.separation:.1f} SDs apart in log time.")
     sentences += [
         f"The {row['process']} process gave {row['share']:.1%} of the responses (Mdn time = "
