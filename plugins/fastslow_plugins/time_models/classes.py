@@ -30,6 +30,11 @@ class Classes:
         """That of the faster class."""
         return float(self.fast.mean())
 
+    def accuracies(self, data: Observations) -> tuple[float, float]:
+        """That of the fast class, and that of the slow one."""
+        fast, slow = self.to_frame(data)["accuracy"]
+        return float(fast), float(slow)
+
     def to_frame(self, data: Observations) -> pd.DataFrame:
         """A row for each class. Time-outs count as past the limit, and have no accuracy."""
         rows = []

@@ -50,6 +50,8 @@ class Entry:
     def lead(self, other: Entry) -> tuple[float, float]:
         """How far it is ahead in merit, and the standard error of that (Vuong, 1989)."""
         lead, differences = self.merit - other.merit, self.by_person - other.by_person
+        if lead < 0:
+            return lead, other.lead(self)[1]
         # The 1 is for the error of the climbs, which is all there is between equal models.
         error = math.sqrt(len(differences) * np.var(differences) + 1)
         # One person whom the other model all but excludes must not save it by swelling the error.

@@ -27,9 +27,10 @@ LEAST_FAST, LEAST_SLOW = 0.005, 0.05
 LEAST_SWITCHING = 0.3
 #: The share from which a fast class casts doubt on one process, even if its model does not lead.
 NOTABLE = 0.015
-#: It looks like guessing with this separation and loss of accuracy, unless its model is this far
-#: behind a response. At the plain separation it always does.
-GUESS_SEPARATION, GUESS_LOSS, FAR_BEHIND, PLAIN_SEPARATION = 2.5, 0.15, 0.02, 4.2
+#: It looks like guessing with this separation and loss of accuracy, or further apart.
+GUESS_SEPARATION, GUESS_LOSS, PLAIN_SEPARATION = 2.5, 0.15, 4.2
+#: A class that is less accurate than this may be no more than the errors, which can be quick.
+LEAST_CHANCE = 0.1
 #: What data need before the absence of a second process means anything.
 LEAST_RESPONSES, LEAST_PERSONS, LEAST_EACH, LEAST_BY_ITEM = 4000, 100, 8, 25
 MOST_TIMEOUTS, COARSEST_TICK = 0.3, 0.4
@@ -85,7 +86,7 @@ def _against(two: Entry, ones: Sequence[Entry], data: TimedResponses) -> Decisio
     if found.z > -CLEAR_Z and _distinct(classes) and NOTABLE <= classes.share <= 1 - LEAST_SLOW:
         return attrs.evolve(found, doubt="tie")
     # The best one-process model may win by features that this model lacks.
-    if _looks_like_guessing(classes, gain, data):
+    if _looks_like_guessing(classes, data):
         return attrs.evolve(found, doubt="masked")
     return attrs.evolve(found, verdict=ONE)
 
@@ -93,7 +94,8 @@ def _against(two: Entry, ones: Sequence[Entry], data: TimedResponses) -> Decisio
 def _doubt_about_two(classes: Classes, data: TimedResponses) -> Doubt:
     if not LEAST_FAST <= classes.share <= 1 - LEAST_SLOW:
         return "rare"
-    if classes.switching < LEAST_SWITCHING and _loss(classes, data) < GUESS_LOSS:
+    fast, slow = classes.accuracies(data.observations)
+    if classes.switching < LEAST_SWITCHING and fast > slow - GUESS_LOSS:
         return "groups"
     return "" if _distinct(classes) else "overlap"
 
@@ -103,18 +105,13 @@ def _distinct(classes: Classes) -> bool:
     return bool(classes.separation >= needed)
 
 
-def _looks_like_guessing(classes: Classes, gain: float, data: TimedResponses) -> bool:
+def _looks_like_guessing(classes: Classes, data: TimedResponses) -> bool:
     if not NOTABLE <= classes.share <= 0.5 or classes.separation < GUESS_SEPARATION:
         return False
     if classes.separation >= PLAIN_SEPARATION:
         return True
-    return _loss(classes, data) >= GUESS_LOSS and gain > -FAR_BEHIND
-
-
-def _loss(classes: Classes, data: TimedResponses) -> float:
-    """How much less accurate the fast class is."""
-    fast, slow = classes.to_frame(data.observations)["accuracy"]
-    return float(slow - fast)
+    fast, slow = classes.accuracies(data.observations)
+    return LEAST_CHANCE <= fast <= slow - GUESS_LOSS
 
 
 def _lack(data: TimedResponses) -> str:

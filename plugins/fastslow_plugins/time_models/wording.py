@@ -18,7 +18,8 @@ METHODS = (
     "We fitted {count} models of accuracy and time by marginal likelihood, with normal person "
     "parameters, and with each item parameter shrunk towards its mean by empirical Bayes. Models "
     "were compared by AIC on their effective number of parameters, with a standard error over "
-    "persons (Vuong, 1989). The decision rule is ours. Two processes needed a two-class model that "
+    "persons (Vuong, 1989). Models far behind the best were fitted only roughly. "
+    "The decision rule is ours. Two processes needed a two-class model that "
     f"led every one-process model by z >= {rule.CLEAR_Z:g} and by {rule.CLEAR_GAIN} in "
     f"log-likelihood a response, with classes at least {rule.SEPARATIONS[1]} SDs apart in log time "
     f"({rule.SEPARATIONS[0]} for a small class), between which persons switched unless the faster "
@@ -120,6 +121,11 @@ def notes(found: Decision, left_out: Sequence[str]) -> tuple[str, ...]:
         said.append(
             "Two processes that take about the same time, or between which nobody switches, look "
             "like one."
+        )
+    if found.doubt == "masked":
+        said.append(
+            "For each response's probability of being a guess, see "
+            f'fit(data, "{found.two.model.name}").responses().'
         )
     if found.verdict == TWO:
         said.append(
