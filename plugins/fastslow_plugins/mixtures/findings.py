@@ -10,7 +10,7 @@ from fastslow.base.arrays import Bools, Floats
 from fastslow_plugins.mixtures import differences
 from fastslow_plugins.mixtures.clock import too_coarse
 from fastslow_plugins.mixtures.drift import Session
-from fastslow_plugins.mixtures.line_departure import Bend, measure_bend
+from fastslow_plugins.mixtures.line_departure import BLOCK_BEND, Bend, measure_bend
 from fastslow_plugins.mixtures.lines import Line, average_points, centred, fit_line, steadied
 from fastslow_plugins.mixtures.replication import Replication, above_zero, either, fieller
 from fastslow_plugins.mixtures.summaries import (
@@ -74,7 +74,7 @@ class Findings:
 
     @functools.cached_property
     def mixture(self) -> Bend:
-        return measure_bend(self.ranks, self.positions, self.replication)
+        return measure_bend(self.ranks, self.positions, self.replication, BLOCK_BEND)
 
     @functools.cached_property
     def shift(self) -> Bend:

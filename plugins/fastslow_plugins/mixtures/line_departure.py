@@ -12,6 +12,9 @@ from fastslow_plugins.mixtures.summaries import Points
 SINGLE_SHARE = 0.2
 #: An effect of fewer standard errors than this is too noisy to scale a participant's area by.
 STEADY_EFFECT = 4
+#: Ranks depend on the trials that they score, so blocks that differ bend a true mixture outwards.
+#: On real and simulated blocks the bend is 2 to 6 times the variance that they add to it.
+BLOCK_BEND = 4
 
 
 @attrs.frozen
@@ -25,6 +28,7 @@ class Bend:
         largest: The largest bend that was tested, in the standard errors of independent trials.
         t: The sum of the bends in standard errors.
         df: Their degrees of freedom.
+        allowance: How much of a positive `t` blocks can account for.
         p: Against that bend or, with more than three conditions, any one off the line.
     """
 
@@ -34,6 +38,7 @@ class Bend:
     largest: Floats
     t: Floats
     df: Floats
+    allowance: Floats
     p: Floats
 
     @property
@@ -48,14 +53,16 @@ class Bend:
     @property
     def deviance(self) -> Floats:
         """Twice the log-likelihood that normal bends gain from a mean other than 0."""
-        deviance: Floats = (self.df + 1) * np.log1p(self.t**2 / self.df)
+        deviance: Floats = (self.df + 1) * np.log1p(_beyond(self.t, self.allowance) ** 2 / self.df)
         return deviance
 
     def columns(self) -> dict[str, Floats | Ints]:
         return {"n": self.participants, "t": self.t, "df": self.df}
 
 
-def measure_bend(points: Points, positions: Floats, replication: Replication) -> Bend:
+def measure_bend(
+    points: Points, positions: Floats, replication: Replication, block_bend: float = 0
+) -> Bend:
     """`positions` are the conditions' places along the line, for each participant or for all."""
     conditions = (points.counts > 0).sum(axis=-1)
     used, points = conditions >= 3, steadied(points)
@@ -74,17 +81,22 @@ def measure_bend(points: Points, positions: Floats, replication: Replication) ->
         return signed_areas(points, lever / scale[..., None], weights * _unit(contrasts, weights))
 
     areas, variances = areas_of(-(trend**2))
-    t, df = replication.t(areas, variances, used)
-    p, largest = two_sided(t, df), np.abs(_scaled(areas, variances).sum(axis=-1))
+    total, (variance, df) = areas.sum(axis=-1), replication.variance(areas, variances, used)
+    from_blocks = block_bend * _added_variance(areas, variances, weights.sum(axis=-1))
+    t, allowance = total / np.sqrt(variance), from_blocks / np.sqrt(variance)
+    p = two_sided(_beyond(t, allowance), df)
+    largest = np.abs(_beyond(total, from_blocks)) / np.sqrt(variances.sum(axis=-1) + 1e-12)
     if (count := points.counts.shape[-1]) > 3:
         # Two factors that act differently put conditions on both sides, with no overall bend.
         least = np.ones(len(p))
         for at, contrast in enumerate(np.eye(count)):
             single, has = areas_of(contrast), used & (points.counts[..., at] > 0)
-            least = np.minimum(least, two_sided(*replication.t(*single, has)))
+            own, own_df = replication.t(*single, has)
+            least = np.minimum(least, two_sided(_beyond(np.abs(own), allowance), own_df))
             largest = np.maximum(largest, np.abs(_scaled(*single).sum(axis=-1)))
         p = either(p, count * least, SINGLE_SHARE)
-    return Bend(areas, variances, used, largest, t, df, np.where(used.any(axis=-1), p, np.nan))
+    p = np.where(used.any(axis=-1), p, np.nan)
+    return Bend(areas, variances, used, largest, t, df, allowance, p)
 
 
 def signed_areas(points: Points, trend: Floats, arch: Floats) -> tuple[Floats, Floats]:
@@ -105,6 +117,22 @@ def signed_areas(points: Points, trend: Floats, arch: Floats) -> tuple[Floats, F
     noise = np.vecdot(first * [1, 1, -2], second[..., [1, 0, 2]])
     noise -= np.vecdot(both * [1, 1, -2], both[..., [1, 0, 2]])
     return areas, np.maximum(slopes - noise, noise)
+
+
+def _added_variance(areas: Floats, variances: Floats, trials: Floats) -> Floats:
+    """The participants' scatter beyond their trials' noise, in the unit of the sum of the areas.
+
+    An area grows as the root of the trials, so the scatter is measured on areas without that.
+    """
+    root, n = np.sqrt(trials), (trials > 0).sum(axis=-1)
+    scatter = np.vecdot(trials, centred(areas / np.maximum(root, 1), trials) ** 2)
+    added = np.maximum(scatter * n / np.maximum(n - 1, 1) - variances.sum(axis=-1), 0)
+    return np.asarray(added / np.maximum(trials.sum(axis=-1), 1) * root.sum(axis=-1))
+
+
+def _beyond(bend: Floats, allowance: Floats) -> Floats:
+    """How far the bend lies outside the range from 0 to the allowance."""
+    return np.asarray(bend - np.clip(bend, 0, allowance))
 
 
 def _scaled(areas: Floats, variances: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import attrs
 import numpy as np
+import scipy
 
 from fastslow.base.arrays import Floats, Ints
 from fastslow_plugins.mixtures.summaries import Points
@@ -10,8 +11,8 @@ from fastslow_plugins.mixtures.summaries import Points
 BORROWED_TRIALS = 20
 ANGLES = np.linspace(-np.pi / 2, np.pi / 2, 17)
 REFINEMENTS = 3
-#: A distance from the line beyond this many standard errors is no noise.
-MOST_SLIDE = 3
+#: Points that misfit their line at this level are off it by more than noise.
+OFF_LINE = 0.01
 #: No participant counts for more trials than this many times the median.
 MOST_WEIGHT = 2
 #: Conditions are ordered by location, unless spread tells them apart this many times better.
@@ -110,8 +111,10 @@ def fit_line(points: Points) -> Line:
     # distance, so the order of the conditions can be taken from the data that are tested.
     slide = (points.covariance @ normal[..., None])[..., 0]
     noise = np.vecdot(slide, normal)[..., None]
-    reach = MOST_SLIDE * np.sqrt(noise)
-    feet = points.at - slide * np.clip(distance, -reach, reach) / noise
+    # A long slide could carry a point past its neighbour, and so turn a clear bend around.
+    df = np.maximum(present.sum(axis=-1) - 2, 1)
+    on_line = scipy.special.chdtrc(df, misfits.min(axis=-1)) > OFF_LINE
+    feet = points.at - slide * distance / noise * on_line[..., None, None]
     gauge = (direction @ whiten.mT @ whiten)[..., 0, :]
     # Through points that are far from any line, the best one can run in any direction.
     weights = (present[..., None] / points.covariance.diagonal(axis1=-2, axis2=-1).clip(1e-12)).mT
