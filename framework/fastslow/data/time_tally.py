@@ -96,7 +96,7 @@ class TimeTally:
 
     def between(self, first: Ints, stop: Ints) -> Ints:
         """The responses, and the right ones, in ranges of entries."""
-        return np.asarray(self._running[:, stop] - self._running[:, first])
+        return np.asarray(self._running.take(stop, axis=1) - self._running.take(first, axis=1))
 
     @cached_property
     def _running(self) -> Ints:

@@ -75,7 +75,7 @@ def _summary(group: Ints, bins: Ints, right: Any, labels: pd.Index) -> pd.DataFr
 
 def _check_one_unit(found: pd.DataFrame, noun: str, source: str) -> None:
     """Another unit makes a group of its own, far off. Fast and slow persons trail off instead."""
-    if len(found) < 2:
+    if len(found) < 2 or np.ptp(found["sum"].to_numpy() / found["size"]) < 4 * BINS_PER_DOUBLING:
         return
     doublings = found["sum"] / found["size"] / BINS_PER_DOUBLING
     ratio = 2 ** (doublings - doublings.quantile(0.5, "lower"))
