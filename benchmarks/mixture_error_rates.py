@@ -6,13 +6,12 @@ A file of designs has the columns family, effect_ms, participants, trials and we
 """
 
 import argparse
-import functools
 
 import attrs
 import numpy as np
 import pandas as pd
+from mixture_rates import percentages, show, simulated_verdicts
 
-import fastslow as fs
 from fastslow.experiments import ExperimentScenario
 
 
@@ -85,29 +84,29 @@ def read_designs(path):
     ]
 
 
-def batch_verdicts(model, scenario, task):
-    size, seed = task
-    registry = fs.installed()
-    times = registry.model(model).simulate(scenario, np.random.default_rng(seed), size)
-    return registry.test("mixture-verdict").run(times).table["verdict"]
-
-
-def rates(scenario, datasets, seed):
-    """The share of each verdict that matters, under each truth."""
-    truths = {
-        "mixture": ("mixture", scenario),
-        "shift": ("shift", scenario),
-        "no effect": ("shift", attrs.evolve(scenario, effect=0, effect_sd=0)),
+def rates(label, scenario, datasets, seed):
+    """Right and wrong verdicts under each truth."""
+    truths = (
+        ("mixture", scenario),
+        ("shift", scenario),
+        ("shift", attrs.evolve(scenario, effect=0, effect_sd=0)),
+    )
+    mixed, shifted, alike = (
+        percentages(simulated_verdicts(model, true, datasets, (*seed, number)))
+        for number, (model, true) in enumerate(truths)
+    )
+    return {
+        "Design": label,
+        "Family": scenario.family,
+        "Effect": scenario.effect,
+        "Size": "{} x {} x {}".format(*scenario.shape),
+        "Weights": " ".join(f"{weight:g}" for weight in scenario.weights),
+        "Right: mixture": mixed["mixture"],
+        "Right: shift": shifted["not mixture"],
+        "Wrong: mixture": mixed["not mixture"],
+        "Wrong: shift": shifted["mixture"],
+        "Wrong: no effect": alike["mixture"],
     }
-    shares = {}
-    for number, (truth, (model, true)) in enumerate(truths.items()):
-        starts = range(0, datasets, scenario.batch_size)
-        tasks = [(min(scenario.batch_size, datasets - at), (*seed, number, at)) for at in starts]
-        verdicts = pd.concat(fs.parallel_map(functools.partial(batch_verdicts, model, true), tasks))
-        verdicts = verdicts.replace("near mixture", "mixture")
-        for verdict in ("mixture", "not mixture"):
-            shares[f"{truth}: {verdict}"] = 100 * (verdicts == verdict).mean()
-    return shares
 
 
 def main():
@@ -117,21 +116,10 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     designs = {"grid": GRID, "harder": HARDER}.get(options.designs) or read_designs(options.designs)
-    table = pd.DataFrame(
-        {
-            "design": label,
-            "family": scenario.family,
-            "effect": scenario.effect,
-            "size": "{} x {} x {}".format(*scenario.shape),
-            "weights": " ".join(f"{weight:g}" for weight in scenario.weights),
-            **rates(scenario, options.datasets, (options.seed, number)),
-        }
+    show(
+        rates(label, scenario, options.datasets, (options.seed, number))
         for number, (label, scenario) in enumerate(designs)
     )
-    print("Percentages, as truth: verdict")
-    print(table.to_string(index=False, float_format="{:.1f}".format))
-    if len(weak := table[table["design"] == "weak"]):
-        print(f"\nMeans of the weak designs\n{weak.iloc[:, 5:].mean().round(1).to_string()}")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import argparse
 
 import numpy as np
 import pandas as pd
-from mixture_rates import percentages, prepared, show, verdicts
+from mixture_rates import batch, percentages, show, verdicts
 
 import fastslow as fs
 
@@ -80,16 +80,13 @@ def two(blocks, datasets):
 
 
 def ranking(blocks, datasets):
-    for truth, make in list(blocks.truths().items())[:2]:
-        leads = []
-        for _ in range(datasets):
-            times = prepared(blocks.experiment(make, 17))
-            mixed, shifted = (fs.fit(times, name).to_frame() for name in ("mixture", "shift"))
-            leads.append((shifted["aic"] - mixed["aic"]).item())
+    for truth in ("shift of 50 ms", "mixture"):
+        times = batch([blocks.experiment(blocks.truths()[truth], 17) for _ in range(datasets)])
+        mixed, shifted = (fs.fit(times, name).to_frame() for name in ("mixture", "shift"))
+        leads = shifted["aic"] - mixed["aic"]
         yield {
             "truth": truth,
-            "data sets": datasets,
-            "mixture leads by over 10": 100 * np.mean(np.array(leads) > 10),
+            "mixture leads by over 10": 100 * np.mean(leads > 10),
             "median lead": np.median(leads),
         }
 
@@ -102,7 +99,7 @@ def groups(blocks, datasets):
 
     def real(_):
         frame = blocks.experiment(delayed, 16)
-        return prepared(frame.assign(group=frame["person"] % 2))
+        return fs.read_trials(frame.assign(group=frame["person"] % 2), group="group")
 
     def simulated(**settings):
         settings |= {"groups": 2, "group_step": GROUP_STEP, "weights": GROUP_WEIGHTS.ravel()}
@@ -110,7 +107,6 @@ def groups(blocks, datasets):
 
     sources = {
         "real blocks, 250 ms": real,
-        "normal, 150 ms": simulated(),
         "ex-Gaussian, 150 ms": simulated(family="exgaussian"),
     }
     for source, draw in sources.items():
@@ -119,7 +115,6 @@ def groups(blocks, datasets):
         covered = (found["low"] <= GROUP_STEP) & (found["high"] >= GROUP_STEP)
         yield {
             "trials": source,
-            "data sets": datasets,
             "difference, in points": 100 * found["difference"].mean(),
             "width": 100 * (found["high"] - found["low"]).mean(),
             "covered": 100 * covered.mean(),
