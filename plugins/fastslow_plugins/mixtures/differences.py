@@ -19,21 +19,25 @@ OWN_F = 10
 SHARED = 0.85
 
 
-def p_no_effect(ranks: Points, replication: Replication) -> Floats:
-    """Each condition against the participant's others, in location and in spread."""
+def any_effect(ranks: Points, replication: Replication) -> tuple[Floats, Floats, Floats]:
+    """Each condition against the participant's others, in location and in spread: the size of
+    the largest t, its df, and the p of them all."""
     ranks, weights = steadied(ranks), capped(ranks.counts)
     total = np.maximum(weights.sum(axis=-1, keepdims=True), 1)
     shares, weights = weights / total, weights / np.sqrt(total)
     used, count = ranks.counts.mT > 0, ranks.counts.shape[-1]
 
-    def p_of(axis: int) -> Floats:
+    def test(axis: int) -> tuple[Floats, Floats]:
         values = weights * centred(ranks.at[..., axis], weights)
         own = ranks.covariance[..., axis, axis]
         variances = weights**2 * (own * (1 - 2 * shares) + np.vecdot(shares**2, own)[..., None])
-        least: Floats = two_sided(*replication.t(values.mT, variances.mT, used)).min(axis=-1)
-        return least * (count if count > 2 else 1)
+        return replication.t(values.mT, variances.mT, used)
 
-    return either(p_of(0), p_of(1), SPREAD_SHARE)
+    t, df = np.stack([test(0), test(1)], axis=2)
+    location, spread = two_sided(t, df).min(axis=-1).T * (count if count > 2 else 1)
+    t, df = np.abs(t).reshape(len(t), -1), df.reshape(len(t), -1)
+    largest = np.arange(len(t)), t.argmax(axis=-1)
+    return t[largest], df[largest], either(location, spread, SPREAD_SHARE)
 
 
 def own_orders(ranks: Points, session: Session) -> Floats:

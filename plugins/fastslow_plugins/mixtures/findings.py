@@ -62,9 +62,13 @@ class Findings:
         return self._positions(self.ranks, self.line)
 
     @functools.cached_property
+    def shared_effect(self) -> tuple[Floats, Floats, Floats]:
+        """t, df and p of a difference between conditions that the participants share."""
+        return differences.any_effect(self.ranks, Replication(self.session.inflation_of_means))
+
+    @property
     def p_no_effect(self) -> Floats:
-        shared = differences.p_no_effect(self.ranks, Replication(self.session.inflation_of_means))
-        return np.asarray(np.fmin(shared, self.p_own_orders))
+        return np.asarray(np.fmin(self.shared_effect[2], self.p_own_orders))
 
     @functools.cached_property
     def p_two_levels(self) -> Floats:

@@ -5,7 +5,9 @@ COLLINEARITY = (
     "in the proportions. Its conditions' mean scores then lie on a straight line (Yantis et al., "
     "1991). We tested this by a method of our own: the signed area between the conditions, on two "
     "scores of each time's rank within its participant and, where accuracy was given, on the first "
-    "of them and the error rate. Weights have Fieller's (1954) intervals."
+    "of them and the error rate. Blocks that differ bend this line outwards, so a bend that way "
+    "counted only beyond four times the variance that they added. Weights have Fieller's (1954) "
+    "intervals."
 )
 SHIFT = (
     "In a shift, one distribution changes gradually, so that intermediate conditions average the "

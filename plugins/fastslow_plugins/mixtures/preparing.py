@@ -10,6 +10,8 @@ from fastslow.base.arrays import Bools, Ints
 from fastslow.base.errors import DataError, check_count
 from fastslow.data.labels import numbered
 from fastslow.data.ledger import Ledger
+from fastslow.data.partitions import InMemory
+from fastslow.data.timeouts import find_limits
 from fastslow.data.trials import Trials
 from fastslow.results.text import listing
 from fastslow_plugins.mixtures.cells import stable_order
@@ -33,6 +35,7 @@ class Prepared:
 
 def prepare(trials: Trials, keep_errors: bool, least: int) -> Prepared:
     """The cells with enough trials, of participants who have conditions to compare."""
+    trials = _in_time(trials)
     person, persons = _in_use(trials.codes("person"), trials.labels("person"))
     condition, conditions = _in_use(trials.codes("condition"), trials.labels("condition"))
     _check_size(persons, conditions)
@@ -74,7 +77,6 @@ def prepare(trials: Trials, keep_errors: bool, least: int) -> Prepared:
         wrong=None if wrong is None else wrong[row],
         errors_kept=keep_errors,
         source=trials,
-        row=row,
     )
     groups = _groups(trials, row, person, persons)
     return Prepared(sequence, persons, conditions[present], groups, ledger)
@@ -99,6 +101,15 @@ def binned(trials: Trials, bins: int) -> Trials:
     condition = pd.Categorical.from_codes(codes, numbered(bins))
     frame = trials.frame.assign(condition=condition, predictor=values.to_numpy())
     return attrs.evolve(trials, frame=frame).noting(note)
+
+
+def _in_time(trials: Trials) -> Trials:
+    """Reading leaves time-outs in a file that has items and accuracy, for analyses of the items."""
+    if "item" not in trials.frame or not trials.has("correct") or not len(trials):
+        return trials
+    if not (limits := find_limits(InMemory(trials), "condition")):
+        return trials
+    return trials.noting(limits.describe()).without(limits.timed_out(trials), "timed out")
 
 
 def _in_use(codes: Ints, labels: pd.Index) -> tuple[Ints, pd.Index]:

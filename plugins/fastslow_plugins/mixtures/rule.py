@@ -37,7 +37,14 @@ class MixtureRule:
 
 @functools.cache
 def mixture_rule() -> MixtureRule:
+    """The mixture's density as its spec gives it, and whether that implies a fixed point.
 
+    Returns:
+        The rule. Printed, it shows that the density at a crossing is free of the weight.
+
+    Example:
+        >>> fs.experiments.mixture_rule().has_fixed_point
+    """
     spec = read_yaml(FOLDER / "mixture.yaml").mapping("The mixture", ("name", "density"))
     fast, slow, _ = symbols = sympy.symbols(NAMES)
     density = Formula.parse(spec["density"], NAMES).to_sympy(dict(zip(NAMES, symbols, strict=True)))

@@ -18,7 +18,6 @@ class TrialSequence:
         wrong: Whether it was an error, where accuracy is given.
         errors_kept: Whether the times of errors are analysed with the others.
         source: The trials that were read.
-        row: Its row in `source`.
     """
 
     cell: Ints
@@ -27,7 +26,6 @@ class TrialSequence:
     wrong: Bools | None = None
     errors_kept: bool = False
     source: Trials | None = None
-    row: Ints | None = None
 
     @property
     def analysed(self) -> Bools | slice:

@@ -83,6 +83,7 @@ class Verdict(TimesTest[VerdictEvidence]):
             },
             "bends": {
                 name: self._bends(b.areas[0], b.used[0], b.t[0], b.df[0], 1 + (name != "shift"))
+                | {"allowance": float(b.allowance[0])}
                 for name, b in bends.items()
             },
             "notes": too_few_conditions(times),
@@ -105,7 +106,7 @@ class Verdict(TimesTest[VerdictEvidence]):
         note = f"These participants have {SAMPLE} trials or fewer in a condition, too few to count"
         return {
             "conclusion": wording.conclusion_of_two(row, effect, self.alpha),
-            "paragraph": wording.paragraph_of_two(row, effect, self.alpha),
+            "paragraph": wording.paragraph_of_two(row, findings, effect, self.alpha),
             "table": _table(decisions),
             "details": {
                 "Weights": pd.DataFrame({"condition": times.conditions, **columns}),

@@ -28,7 +28,7 @@ class VerdictEvidence(Evidence):
 
     Attributes:
         bends: For each test: the `participants`' values and their mean `t`, in standard errors of
-            that mean, and the `margin` of its interval.
+            that mean, the `margin` of its interval, and any `allowance` for blocks below that.
         quantiles: Shares x conditions: the participants' average quantiles.
         delay: With two conditions, the effect on the trials that it falls on.
         unit: That of the times.
@@ -63,7 +63,8 @@ class VerdictEvidence(Evidence):
         for at, bend in enumerate(self.bends.values()):
             heights = at + np.linspace(-0.3, 0.3, len(bend["participants"]) + 2)[1:-1]
             top.plot(np.clip(bend["participants"], -reach, reach), heights, ".", alpha=0.5)
-            top.errorbar(bend["t"], at, xerr=bend["margin"], fmt="o", color="black", capsize=3)
+            margins = [[bend["margin"] + bend.get("allowance", 0)], [bend["margin"]]]
+            top.errorbar(bend["t"], at, xerr=margins, fmt="o", color="black", capsize=3)
         top.axvline(0, color="0.6", linewidth=0.8)
         top.set_yticks(range(len(self.bends)), [BENDS[name] for name in self.bends])
         top.set(

@@ -7,6 +7,7 @@ from typing import Any
 from fastslow.results.text import p_text
 from fastslow_plugins.mixtures.findings import Findings
 from fastslow_plugins.mixtures.line_departure import Bend
+from fastslow_plugins.mixtures.replication import two_sided
 from fastslow_plugins.mixtures.two_conditions import SAMPLE, UNAFFECTED, PartialEffect
 
 type Row = Mapping[str, Any]
@@ -32,8 +33,8 @@ ANSWERS = {
     "some trials": "Mixture: the effect falls on only some of the trials",
     "every trial": f"Not mixture: the effect falls on over {1 - UNAFFECTED:.0%} of the trials",
     "spread": (
-        "Inconclusive: a change of location and spread on every trial does as well as an effect "
-        "on only some"
+        "Inconclusive: a change of location and spread on every trial does at least as well as "
+        "an effect on only some"
     ),
     "edge": "Inconclusive: the effect levels off as in a mixture, but too few trials escape it",
     "too small": f"Inconclusive: no participant has over {SAMPLE} trials in both conditions",
@@ -57,7 +58,8 @@ def conclusion(row: Row, alpha: float) -> str:
         basis += "equal conditions and a gradual shift in location, spread or shape"
         basis += ", though the mixture misfits a little" * (reason == "near")
     elif reason == "misfit":
-        evidence = "error rates" if row["p_accuracy"] < row["p_times"] else "times"
+        tests = {"times": row["p_times"], "error rates": row["p_accuracy"]}
+        evidence = " and ".join(name for name, p in tests.items() if p < alpha)
         basis = f"This rests on the {evidence} of {_participants(row)}, which rule out a mixture"
         basis += " and a gradual shift too" * bool(row["p_shift"] < alpha)
     else:
@@ -86,17 +88,17 @@ def conclusion_of_two(row: Row, effect: PartialEffect, alpha: float) -> str:
 def paragraph(row: Row, findings: Findings, alpha: float) -> str:
     if not row["n"]:
         return ""
-    fit = "departed" if findings.mixture.p[0] < alpha else "did not depart significantly"
-    parts = [
-        _differences(row, alpha),
-        f"The times {fit} from a mixture's line, {_bend(findings.mixture, findings)}.",
-    ]
+    fit = "departed" if row["p_mixture"] < alpha else "did not depart significantly"
+    tests = _bend(findings.mixture, findings, alpha)
     if findings.accuracy and not math.isnan(row["p_accuracy"]):
-        fit = "departed" if row["p_accuracy"] < alpha else "did not depart significantly"
-        parts.append(
-            f"The error rates {fit} from it, {_bend(findings.accuracy, findings)} (both together, "
-            f"Bonferroni-adjusted {p_text(row['p_mixture'])})."
+        tests = (
+            f"Bonferroni-adjusted {p_text(row['p_mixture'])}; for the times, {tests}; for the "
+            f"error rates, {_bend(findings.accuracy, findings, alpha)}"
         )
+    parts = [
+        _differences(row, findings, alpha),
+        f"The conditions {fit} from a mixture's line, {tests}.",
+    ]
     if not math.isnan(row["p_shift"]):
         wider = "were" if row["p_shift"] < alpha else "were not significantly"
         parts.append(
@@ -106,10 +108,10 @@ def paragraph(row: Row, findings: Findings, alpha: float) -> str:
     return " ".join([*parts, _closing(row, "a shift", alpha)])
 
 
-def paragraph_of_two(row: Row, effect: PartialEffect, alpha: float) -> str:
+def paragraph_of_two(row: Row, findings: Findings, effect: PartialEffect, alpha: float) -> str:
     if not row["n"]:
         return ""
-    parts = [_differences(row, alpha)]
+    parts = [_differences(row, findings, alpha)]
     if not math.isnan(row["p_shift"]):
         off = "levelled off" if row["p_shift"] < alpha else "did not level off significantly"
         parts.append(
@@ -131,24 +133,38 @@ def paragraph_of_two(row: Row, effect: PartialEffect, alpha: float) -> str:
     return " ".join([*parts, _closing(row, "a change of location and spread", alpha)])
 
 
-def _differences(row: Row, alpha: float) -> str:
+def _differences(row: Row, findings: Findings, alpha: float) -> str:
     differed = "differed" if row["p_no_effect"] < alpha else "did not differ significantly"
-    adjusted = p_text(row["p_no_effect"])
-    return f"Across {_participants(row)}, the times {differed} by condition, adjusted {adjusted}."
+    t, df, p = (each[0] for each in findings.shared_effect)
+    test = f"largest {_t(t, df)}, adjusted {p_text(p)}"
+    if row["p_no_effect"] < p:
+        test = f"in orders of each participant's own, {p_text(row['p_no_effect'])}"
+    return f"Across {_participants(row)}, the times {differed} by condition, {test}."
 
 
 def _closing(row: Row, rival: str, alpha: float) -> str:
+    low, high = row["mixing_low"], row["mixing_high"]
+    size = f"{row['mixing']:.2f}, {_level(alpha)} CI [{low:.2f}, {high:.2f}]"
+    if low == high:
+        size = f"{_at_an_end(low)}, as was its whole {_level(alpha)} CI"
     return (
-        f"Mixing, from 0 for {rival} to 1 for a mixture, was {row['mixing']:.2f}, {_level(alpha)} "
-        f"CI [{row['mixing_low']:.2f}, {row['mixing_high']:.2f}], and the verdict was "
+        f"Mixing, from 0 for {rival} to 1 for a mixture, was {size}, and the verdict was "
         f'"{row["verdict"]}".'
     )
 
 
-def _bend(bend: Bend, findings: Findings) -> str:
-    if len(findings.times.conditions) == 3:
-        return _t(bend.t[0], bend.df[0], bend.p[0])
-    return f"adjusted {p_text(bend.p[0])} (overall bend: {_t(bend.t[0], bend.df[0])})"
+def _at_an_end(mixing: float) -> str:
+    return "0 or below" if mixing == 0 else "1 or above"
+
+
+def _bend(bend: Bend, findings: Findings, alpha: float) -> str:
+    t, df = bend.t[0], bend.df[0]
+    if len(findings.times.conditions) > 3:
+        return f"overall {_t(t, df)}, adjusted {p_text(bend.p[0])}"
+    plain = float(two_sided(t, df))
+    if plain < min(alpha, bend.p[0]):
+        return f"{_t(t, df)}, and allowing for differences between blocks {p_text(bend.p[0])}"
+    return _t(t, df, plain)
 
 
 def _t(t: float, df: float, p: float | None = None) -> str:
@@ -160,7 +176,7 @@ def _size(row: Row, rival: str, alpha: float) -> str:
     if low == 0 and high == 1:
         return f"{scale}, the times could lie anywhere"
     if low == high:
-        return f"{scale}, the times lie {'below 0' if low == 0 else 'beyond 1'}"
+        return f"{scale}, the times lie at {_at_an_end(low)}"
     interval = f"{_level(alpha)} interval {low:.2f} to {high:.2f}"
     return f"{scale}, the times lie at {row['mixing']:.2f} ({interval})"
 

@@ -111,3 +111,15 @@ def test_mixing_rises_from_a_shift_to_a_mixture(run):
     assert table["mixing"].tolist() == pytest.approx([0, 0.5, 0.9, 1], abs=0.1)
     assert table["verdict"].tolist()[:3] == ["not mixture", "not mixture", "near mixture"]
     assert (table["mixing_high"] - table["mixing_low"]).max() < 0.15
+
+
+@pytest.mark.parametrize("errors", ["drop", "keep"])
+def test_time_outs_are_left_out_whether_or_not_there_are_items(draw, errors):
+    frame = draw(drift=(3, 1), participants=8).to_frame()
+    late = frame["rt"] > 1100
+    frame = frame.assign(rt=frame["rt"].clip(upper=1100), correct=frame["correct"] * ~late)
+    plain, with_items = (
+        fs.mixture(each, errors=errors) for each in (frame, frame.assign(item=frame.index % 300))
+    )
+    assert with_items.ledger.left_out["timed out"] == late.sum() > 50
+    pd.testing.assert_frame_equal(with_items.table, plain.table)

@@ -13,9 +13,9 @@ from fastslow_plugins.mixtures.replication import Replication, fieller
 CLAIMS = ["mixture", "near mixture"]
 
 
-def in_blocks(rng, participants, delay):
+def in_blocks(rng, participants, delay, datasets=200):
     """Each block has a speed and a spread of its own, and the slower ones are wider."""
-    shape = (200, participants, 3, 40)
+    shape = (datasets, participants, 3, 40)
     block = rng.normal(size=(*shape[:3], 1))
     return Times(rng.gamma(3, 50 * np.exp(0.2 * block), shape) + 30 * block + delay(shape))
 
@@ -105,3 +105,17 @@ def test_fiellers_limits_match_a_search():
     kept = stats.ttest_1samp(rise - shares[:, None, None] * span, 0, axis=-1).pvalue.T > 0.1
     for at in np.flatnonzero(kept.any(axis=-1)):
         assert [low[at], high[at]] == pytest.approx(shares[kept[at]][[0, -1]], abs=0.003)
+
+
+def test_many_blocks_do_not_add_up_to_a_misfit(run):
+    rng, weights = np.random.default_rng(1), np.c_[[0.1, 0.5, 0.9]]
+    times = in_blocks(rng, 50, lambda shape: 250 * (rng.random(shape) < weights), datasets=40)
+    assert run("mixture-verdict", times).table["verdict"].isin(CLAIMS).mean() > 0.9
+
+
+def test_the_allowance_for_blocks_hides_no_true_misfit(run):
+    rng, shape = np.random.default_rng(0), (10, 40, 3, 150)
+    # First the tail grows and then the delay, which bends the line the same way as blocks do.
+    rt = rng.normal(np.c_[[450, 450, 490]], 40, shape)
+    rt += rng.exponential(np.c_[[70, 110, 110]], shape)
+    assert set(run("mixture-verdict", Times(rt)).table["verdict"]) == {"not mixture"}
