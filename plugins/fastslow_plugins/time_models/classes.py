@@ -31,9 +31,12 @@ class Classes:
         return float(self.fast.mean())
 
     def accuracies(self, data: Observations) -> tuple[float, float]:
-        """That of the fast class, and that of the slow one."""
-        fast, slow = self.to_frame(data)["accuracy"]
-        return float(fast), float(slow)
+        """That of the fast class, and that of the slow one on the same items."""
+        correct, answered = data.columns["correct"], ~data.late
+        fast, slow = self.fast * answered + 1e-12, (1 - self.fast) * answered + 1e-12
+        by_item = np.bincount(data.item, slow * correct) / np.bincount(data.item, slow)
+        own, other = np.average([correct, by_item[data.item]], axis=1, weights=fast)
+        return float(own), float(other)
 
     def to_frame(self, data: Observations) -> pd.DataFrame:
         """A row for each class. Time-outs count as past the limit, and have no accuracy."""
