@@ -11,6 +11,7 @@ import pandas as pd
 from fastslow.base.arrays import Bools, Floats
 from fastslow.base.errors import check_between, listing
 from fastslow.marginal.layout import Layout, Values
+from fastslow.marginal.matching import probabilities
 from fastslow.specs.spec import Spec
 
 #: A parameter with a standard error this many times its size, and 1, is not determined.
@@ -50,13 +51,20 @@ class Estimates:
         names = self.spec.item
         keys = {"item": np.tile(labels, len(names)), "parameter": np.repeat(names, len(labels))}
         errors = self.errors[self.layout.of_items]
-        return pd.DataFrame(keys | _intervals(self.values.item.ravel(), errors, alpha))
+        return self._table(keys | _intervals(self.values.item.ravel(), errors, alpha))
 
     def shared(self, alpha: float = 0.05) -> pd.DataFrame:
         """A row for each shared parameter."""
         keys = {"parameter": pd.Index(self.spec.shared, dtype=str)}
         errors = self.errors[self.layout.of_shared]
-        return pd.DataFrame(keys | _intervals(self.values.shared, errors, alpha))
+        return self._table(keys | _intervals(self.values.shared, errors, alpha))
+
+    def _table(self, columns: dict[str, Any]) -> pd.DataFrame:
+        """The interval of a probability ends at 0 and 1."""
+        table = pd.DataFrame(columns)
+        shares = table["parameter"].isin(probabilities(self.spec))
+        table.loc[shares, ["low", "high"]] = table.loc[shares, ["low", "high"]].clip(0, 1)
+        return table
 
     def population(self, alpha: float = 0.05, groups: pd.Index | None = None) -> pd.DataFrame:
         """A row for each mean, SD and correlation of each group. Fixed ones have no error."""

@@ -28,8 +28,7 @@ def probabilities(spec: Spec) -> set[str]:
                 lambda part: part.is_Function or part.is_Pow, lambda _: sympy.Dummy()
             )
             names |= {symbol.name for symbol in bare.free_symbols}
-    covariates = any(node.probability and node.names & set(spec.covariates) for node in spec.nodes)
-    return set() if covariates else names & {*spec.item, *spec.shared}
+    return set() if names & set(spec.covariates) else names & {*spec.item, *spec.shared}
 
 
 def matched(
