@@ -15,11 +15,13 @@ import numpy as np
 import pandas as pd
 from calibrate_dependence import split
 from rival_tests import adaptive_test, fixed_test
+from scipy.special import expit
 from threadpoolctl import threadpool_limits
 from verdict_designs import ONE_PROCESS
 
 import fastslow as fs
 from fastslow.data.background import Background
+from fastslow_plugins.after_fit.groups.effects import BY_ABILITY
 
 ALPHA = 0.05
 GUESSERS = 5
@@ -51,19 +53,35 @@ def true_model(rng, model, scoring, **design):
 
 
 def with_faults(rng, model, scoring, chance=0.5, **design):
-    """One item's key is reversed, and a few persons answer at random, at their usual pace."""
+    """One item's key is reversed, and a few persons answer at random, half at a random pace too."""
     frame = simulated(rng, model, **design)
-    item, guessed = rng.choice(frame["item"]), frame["person"] <= GUESSERS
+    item, guessed = rng.choice(frame["item"]), frame["person"] <= 2 * GUESSERS
+    frame["rt"] = np.where(frame["person"] <= GUESSERS, rng.permutation(frame["rt"]), frame["rt"])
     frame["correct"] = np.where(frame["item"] == item, 1 - frame["correct"], frame["correct"])
     frame["correct"] = np.where(guessed, rng.random(len(frame)) < chance, frame["correct"])
     items, persons = fit_tests(frame, model, ("item-fit", "person-fit"), **scoring)
-    miskeyed, random = items["item"].astype(int) == item, persons["person"].astype(int) <= GUESSERS
+    miskeyed, kind = (
+        items["item"].astype(int) == item,
+        (persons["person"].astype(int) - 1) // GUESSERS,
+    )
     return {
         "miskeyed item": items["flagged"][miskeyed].mean(),
         "other items": items["flagged"][~miskeyed].mean(),
-        "random persons": persons["flagged"][random].mean(),
-        "other persons": persons["flagged"][~random].mean(),
+        "random answers and times": persons["flagged"][kind == 0].mean(),
+        "random answers": persons["flagged"][kind == 1].mean(),
+        "other persons": persons["flagged"][kind > 1].mean(),
     }
+
+
+def best_power(rng, items, persons=5000):
+    """That of the likelihood ratio of coin tosses to a known Rasch model. No test has more."""
+    difficulty, grid = rng.standard_normal(items), np.linspace(-5, 5, 61)
+    real = rng.random((persons, items)) < expit(rng.standard_normal((persons, 1)) - difficulty)
+    answers = np.vstack([real, rng.random(real.shape) < 0.5])
+    logit = grid[:, None] - difficulty
+    by_ability = np.exp(answers @ logit.T - np.logaddexp(0, logit).sum(axis=1))
+    of_real, of_random = np.split(by_ability @ np.exp(-(grid**2) / 2), 2)
+    return {"random answers": (of_random < np.quantile(of_real, ALPHA)).mean()}
 
 
 def wrong_model(rng, model, design):
@@ -95,8 +113,8 @@ def grouped_test(name, frame):
 
 
 def same_effect(rng, design, **sizes):
-    table = grouped_test("groups", in_groups(rng, design(rng), **sizes)).table
-    return {"groups": table["p"][0] < ALPHA}
+    found = grouped_test("groups", in_groups(rng, design(rng), **sizes))
+    return {"groups": found.table["p"][0] < ALPHA, "put down to ability": BY_ABILITY in found.notes}
 
 
 def two_effects(rng, shifts, **design):
@@ -160,7 +178,8 @@ STUDIES = {
         f"{model}, {items} items": partial(with_faults, model=model, scoring=scoring, items=items)
         for model, scoring in {"2p3i": SPLIT, "hierarchical": {}}.items()
         for items in (20, 40, 60)
-    },
+    }
+    | {f"the best test, {items} items": partial(best_power, items=items) for items in (20, 40, 60)},
     "misfit": {
         "2p3i on 2 abilities": partial(wrong_model, model="2p3i", design=logistic(500, domains=2)),
         "2p3i on 2PL items": partial(wrong_model, model="2p3i", design=logistic(500)),

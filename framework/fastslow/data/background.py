@@ -13,8 +13,9 @@ from fastslow.data.labels import as_labels
 from fastslow.data.trials import Trials
 
 MOST_GROUPS = 100
+ESSENTIAL = ("person", "item", "correct", "rt")
 #: The columns that mean something else than a covariate.
-RESERVED = ("person", "item", "correct", "rt", "condition", "group", "answer", "time", "category")
+RESERVED = (*ESSENTIAL, "condition", "group", "answer", "time", "category")
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -37,6 +38,7 @@ class Background:
     def of(cls, trials: Trials, **preparation: Any) -> Background:
         """That of the trials that count. Persons with none of them have no number."""
         preparation["reading"] = dict(trials.asked)
+        preparation["columns"] = {k: v for k, v in trials.origins.items() if k in ESSENTIAL}
         found = cls(covariates=covariates_of(trials.frame), preparation=preparation)
         if "group" not in trials.asked:
             return found

@@ -198,7 +198,9 @@ def limits_like(cuts: Mapping[str, Any], trials: Trials) -> TimeLimits:
             f"{listing(map(repr, cuts['limits']), 5)}."
         )
     typical, earlier = typical_time(trials), cuts["typical_time"]
-    if typical and earlier and not 1 / 40 < typical / earlier < 40:
+    # One person may be far quicker than the rest, where a whole sample will not be.
+    most = 8 if trials.frame["person"].nunique() >= 20 else 40
+    if typical and earlier and not 1 / most < typical / earlier < most:
         raise DataError(
             f"A typical time is {typical:.4g} here, and was {earlier:.4g} in the earlier data. "
             "Give the times in the same unit (seconds or milliseconds)."

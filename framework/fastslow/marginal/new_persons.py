@@ -73,7 +73,7 @@ def score_persons(
 ) -> tuple[pd.DataFrame, Ledger]:
     """The persons' estimates, and the account of their responses."""
     spec, values, sizes = _model(stored)
-    trials = _read(source, stored["reading"], options, spec)
+    trials = _read(source, stored, options, spec)
     trials, data = (_timed if spec.timed else _split)(stored, trials)
     if groups := stored["group_labels"]:
         labels, own = groups_of(trials)
@@ -118,7 +118,7 @@ def _model(stored: Mapping[str, Any]) -> tuple[Spec, Values, tuple[int, ...]]:
         ):
             raise ValueError("its grid is not one")
         timed = ("deadlines", "truncated", "clock", "drop_timeouts") if spec.timed else ()
-        for key in {"cuts", "reading", *timed} - set(stored):
+        for key in {"cuts", "reading", "columns", *timed} - set(stored):
             raise KeyError(key)
     except DataError:
         raise
@@ -128,12 +128,20 @@ def _model(stored: Mapping[str, Any]) -> tuple[Spec, Values, tuple[int, ...]]:
 
 
 def _read(
-    source: object, earlier: Mapping[str, Any], given: Mapping[str, Any], spec: Spec
+    source: object, stored: Mapping[str, Any], given: Mapping[str, Any], spec: Spec
 ) -> Trials:
     given = {name: value for name, value in given.items() if value is not None}
+    earlier = stored["reading"]
     options = {**earlier, **given}
     if not isinstance(source, Trials):
-        return Reader.of(options, spec.covariates).trials(source)
+        # Where the new data have the fit's columns, no other that has a usual name may stand in.
+        table = Reader.of(stored["columns"] | options).open(source)
+        columns = {
+            role: name
+            for role, name in stored["columns"].items()
+            if any(table.matches(name.replace("{item}", item)) for item in stored["items"][:100])
+        }
+        return Reader.of(columns | options, spec.covariates).trials(source)
     check_options(given, ["group"])
     if "trim" in earlier:
         low, high = earlier["trim"]
@@ -144,12 +152,13 @@ def _read(
 
 
 def _split(stored: Mapping[str, Any], trials: Trials) -> tuple[Trials, Observations]:
-    trials = score_like(stored["cuts"], trials)
+    trials = _on_fitted_items(stored, score_like(stored["cuts"], trials))
     correct, fast = np.array(CATEGORIES, float)[trials.frame["category"].to_numpy()].T
     return trials, _observations(stored, trials, {"correct": correct, "fast": fast})
 
 
 def _timed(stored: Mapping[str, Any], trials: Trials) -> tuple[Trials, Observations]:
+    trials = _on_fitted_items(stored, trials)
     trials = Admission.from_options(stored["cuts"]["options"]).first_answers(trials, by_day=False)
     limits, tick = limits_like(stored["cuts"], trials), stored["clock"]["tick"]
     trials = trials.without(trials.rt < 0 if tick else trials.rt <= 0, "time not above 0")
@@ -168,6 +177,13 @@ def _timed(stored: Mapping[str, Any], trials: Trials) -> tuple[Trials, Observati
         truncated=np.array(stored["truncated"], bool)[data.item],
         **{name: stored["clock"][name] for name in CLOCK},
     )
+
+
+def _on_fitted_items(stored: Mapping[str, Any], trials: Trials) -> Trials:
+    """Without the items that the fit's own data had, and that `items=` left out."""
+    trials.require("item", purpose="Scoring persons")
+    others = set(stored["cuts"]["limits"]) - set(stored["items"])
+    return trials.without(trials.frame["item"].isin(others).to_numpy(), "on other items")
 
 
 def _observations(stored: Mapping[str, Any], trials: Trials, columns: Any) -> Observations:

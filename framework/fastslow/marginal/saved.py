@@ -7,7 +7,7 @@ import attrs
 import pandas as pd
 
 from fastslow.data.options import ReadOptions
-from fastslow.results.result import Result
+from fastslow.results.result import Drawer, Result
 lazy from fastslow.marginal.new_persons import score_persons
 
 
@@ -20,6 +20,7 @@ class SavedFit(Result):
         shared_parameters: A row for each parameter that all items share.
         person_population: The means, standard deviations and correlations of each group.
         scoring: All that scoring needs: the spec, its values, the thresholds and time limits.
+        absolute_fit: How well the model fits the data, if that was tested.
     """
 
     identifier = "fastslow:SavedFit"
@@ -28,6 +29,7 @@ class SavedFit(Result):
     shared_parameters: pd.DataFrame
     person_population: pd.DataFrame
     scoring: Mapping[str, Any]
+    absolute_fit: Result | None = None
 
     def items(self) -> pd.DataFrame:
         return self.table.copy()
@@ -43,7 +45,7 @@ class SavedFit(Result):
 
         Args:
             data: A file, a folder, a data frame or trials, on some or all of the fit's items.
-            **options: Those of `read_trials`. `group`, `missing` and `trim` default to the fit's.
+            **options: Those of reading. The columns, `missing` and `trim` default to the fit's.
 
         Returns:
             A row for each parameter of each person: its posterior mean and standard deviation.
@@ -53,7 +55,11 @@ class SavedFit(Result):
     def sections(self) -> dict[str, pd.DataFrame]:
         return {
             "Fit": self.summary,
+            **(self.absolute_fit.sections() if self.absolute_fit else {}),
             "Shared parameters": self.shared_parameters,
             "Population": self.person_population,
             "Items": self.table,
         }
+
+    def figures(self) -> dict[str, Drawer]:
+        return self.absolute_fit.figures() if self.absolute_fit else {}

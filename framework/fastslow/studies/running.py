@@ -37,7 +37,8 @@ def run_study(path: PathLike, *, registry: Registry | None = None) -> Result:
     study = read_study(path, registry)
     shared, data, parts = Options(study.shared), None, {}
     reading = Options(shared.take(options_of(ReadOptions)))
-    if study.data:  # Read once, for the analysis and all the tests.
+    if study.data and (study.tests or not _reads_later(study.analysis)):
+        # Read once, for the analysis and all the tests.
         with pointing_at(study.source, "data"):
             models = study.fitting.get("models", ())
             data = load_data(study.data, Options(study.shared), registry, models)
@@ -57,6 +58,11 @@ def run_study(path: PathLike, *, registry: Registry | None = None) -> Result:
     return result
 
 
+def _reads_later(analysis: Analysis | None) -> bool:
+    """Whether something comes before its data, such as a saved fit that says how to read them."""
+    return analysis is not None and "data" in list(options_of(analysis.function))[1:]
+
+
 def _analyse(study: Study, analysis: Analysis, data: Data | None, registry: Registry) -> Result:
     known = options_of(analysis.function)
     options: dict[str, Any] = {**study.shared, **study.options}
@@ -73,7 +79,7 @@ def _analyse(study: Study, analysis: Analysis, data: Data | None, registry: Regi
             for named in study.tests
         ]
     if "data" in known:  # It need not come first.
-        options["data"] = data
+        options["data"] = study.data if data is None else data
     first = [data] if analysis.reads_data and "data" not in known else []
     result: Result = analysis.function(*first, **options)
     return result

@@ -36,7 +36,12 @@ class SharedOptions(ReadOptions, ItemOptions, TypedDict, total=False):
     seed: Seed
 
 
-SHARED = {name: one for name, one in options_of(SharedOptions).items() if name not in ROLES}
+#: A group changes the analysis, so it may stand at the top as well as under `columns`.
+SHARED = {
+    name: one
+    for name, one in options_of(SharedOptions).items()
+    if name == "group" or name not in ROLES
+}
 KEYS = (
     *("title", "data", "columns", *SHARED, "analysis", "models", "estimator"),
     *("options", "tests", "outputs", "figures"),
@@ -112,6 +117,8 @@ def read_study(path: PathLike, registry: Registry | None = None) -> Study:
         name: _value(fields[name], name, shared_types[name]) for name in SHARED if name in fields
     }
     for role, column in _given(fields.get("columns"), "columns", ROLES).items():
+        if role in shared:
+            raise column.error(f"{role!r} is also at the top of the file. Keep one.")
         shared[role] = _value(column, role, options_of(ReadOptions)[role].type)
     fitting: dict[str, Any] = {}
     if "models" in fields and (models := fields["models"].items("models")):

@@ -86,6 +86,18 @@ class Judged:
         return f"We fitted {models} by marginal maximum likelihood."
 
 
+def shared_text(fit: Fit, alpha: float) -> str:
+    """A sentence with the shared parameters of a model that has covariates, or nothing."""
+    if not (isinstance(fit, Integrated) and fit.model.columns):
+        return ""
+    each = "; ".join(
+        f"{row['parameter']} was {row['estimate']:z.3g}, "
+        f"{100 - 100 * alpha:g}% CI [{row['low']:z.3g}, {row['high']:z.3g}]"
+        for row in fit.shared(alpha).dropna().to_dict("records")
+    )
+    return each and f"In {fit.model.name}, {each}."
+
+
 def false_discovery(p: Floats) -> Floats:
     """The adjusted p of Benjamini and Hochberg (1995). A NaN is no test."""
     ranks = pd.Series(p).rank(method="max").to_numpy()

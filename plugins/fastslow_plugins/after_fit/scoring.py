@@ -23,7 +23,10 @@ from fastslow.data.options import ReadOptions
 from fastslow.marginal.integrated import Integrated
 from fastslow.marginal.new_persons import score_persons
 from fastslow.marginal.saved import SavedFit
+from fastslow.results.combined import StudyResult
 from fastslow.results.result import Drawer, Result
+from fastslow_plugins.after_fit.absolute_fit.model_test import quick_model_fit
+from fastslow_plugins.after_fit.common import counted, shared_text
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
@@ -57,7 +60,7 @@ def calibrate(
         **options: Those of reading and scoring.
 
     Returns:
-        What `fit(data, model).save(path)` saves.
+        What `fit(data, model).save(path)` saves, with a test of its absolute fit.
 
     Example:
         >>> calibrate("trials.csv", "tree").save("fit.json")  # doctest: +SKIP
@@ -68,17 +71,26 @@ def calibrate(
         raise FastSlowError("A fit is of one model. Name it, as in --models tree.", about="models")
     fit = fit_model(data, found[0], estimator="marginal", registry=registry, **options)
     saved = _saved(fit, alpha)
-    return attrs.evolve(saved, options={**Options(options).record, **saved.options})
+    judged = quick_model_fit(fit, alpha)
+    return attrs.evolve(
+        saved,
+        conclusion=saved.conclusion + f" It {judged.clause}." * bool(judged.clause),
+        paragraph=" ".join(filter(None, [shared_text(fit, alpha), judged.paragraph])),
+        methods=f"{saved.methods} {judged.methods}".strip(),
+        references=(*saved.references, *judged.references),
+        options={**Options(options).record, **saved.options},
+        absolute_fit=judged,
+    )
 
 
 @working("Scoring")
-def score(fit: PathLike | SavedFit | Fit, data: DataLike, **options: Unpack[ReadOptions]) -> Scores:
+def score(fit: PathLike | Result | Fit, data: DataLike, **options: Unpack[ReadOptions]) -> Scores:
     """Score new persons exactly as those of a fit were scored.
 
     Args:
         fit: A fit to a whole test, or the .json file that it was saved in.
         data: A file, a folder, a data frame or trials, on some or all of the fit's items.
-        **options: Those of reading. `group`, `missing` and `trim` default to the fit's.
+        **options: Those of reading. The columns, `missing` and `trim` default to the fit's.
 
     Returns:
         Each person's estimates in `table`, and in `ledger` the responses that were left out.
@@ -89,17 +101,20 @@ def score(fit: PathLike | SavedFit | Fit, data: DataLike, **options: Unpack[Read
     if isinstance(fit, Fit):
         fit = _saved(fit, 0.05)
     elif not isinstance(fit, Result):
-        note_read(path := fit)
-        if not isinstance(fit := load(path), SavedFit):
-            raise DataError(f"{path} is a saved result, but no fit. Save one with `fit`.")
+        note_read(fit)
+        fit = load(fit)
+    if isinstance(fit, StudyResult):
+        fit = next(iter(fit.parts.values()))
     if not isinstance(fit, SavedFit):
-        raise DataError("This result is no fit, so it cannot score persons. Make one with `fit`.")
+        raise DataError(
+            f"This result ({fit.title}) is no fit, so it cannot score persons. Save one with `fit`."
+        )
     table, ledger = score_persons(fit.scoring, data, options)
     name = fit.scoring["spec"]["name"]
     return Scores(
         title=f"Persons scored by {name}",
         conclusion=(
-            f"{table['person'].nunique():,} persons were scored on "
+            f"We scored {counted(table['person'].nunique(), 'person')} on "
             f"{listing(table['parameter'].unique()) or 'nothing'}, on the scale of the {name} fit."
         ),
         table=table,

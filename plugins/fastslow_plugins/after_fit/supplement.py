@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 import attrs
-import numpy as np
 import pandas as pd
 
 from fastslow.core.components import Supplement
@@ -12,14 +11,13 @@ from fastslow.core.fits import Fit, Status
 from fastslow.data.batch import Data
 from fastslow.marginal.integrated import Integrated
 from fastslow.results.result import Comparison, Evidence
-from fastslow_plugins.after_fit.absolute_fit.model_test import ModelFit
+from fastslow_plugins.after_fit.absolute_fit.model_test import quick_model_fit
+from fastslow_plugins.after_fit.common import shared_text
 from fastslow_plugins.after_fit.groups.dif_test import Dif
 from fastslow_plugins.after_fit.groups.effects import GroupEffects
 from fastslow_plugins.time_models.responses import TimedResponses
 from fastslow_plugins.whole_tests.responses import Responses
 
-#: The fit is judged on about this many responses, and on these many persons and items at most.
-RESPONSES, PERSONS, ITEMS = 20_000, (400, 1500), 40
 MOST_SENTENCES = 3
 ONE_SCALE = (
     "The groups shared the item parameters, and each had its own means, variances and "
@@ -53,14 +51,13 @@ class AfterTheFit(Supplement):
             flagged = dif.table[dif.table["flagged"]]
             result = _with(result, "dif", dif, {"Items that differ between groups": flagged})
         if best is not None:
-            responses = len(data.observations if isinstance(data, TimedResponses) else data.item)
-            persons = int(np.clip(RESPONSES * len(data.persons) / responses, *PERSONS))
-            fit = ModelFit(alpha=alpha, most_persons=persons, most_items=ITEMS).run(data, [best])
-            if fit.table["p"].notna().all():
-                whose = "even the best model" if len(fits) > 1 else "the model"
-                misfit = fit.clause and f"{whose}, {best.model.name}, {fit.clause}"
-                fit = attrs.evolve(fit, methods=fit.own_methods)
-                result = _with(result, "model-fit", fit, {"Absolute fit": fit.table})
+            result = attrs.evolve(
+                result, paragraph=_joined(result.paragraph, shared_text(best, alpha))
+            )
+            fit = quick_model_fit(best, alpha)
+            whose = "even the best model" if len(fits) > 1 else "the model"
+            misfit = fit.clause and f"{whose}, {best.model.name}, {fit.clause}"
+            result = _with(result, "model-fit", fit, {"Absolute fit": fit.table})
         conclusion = _continued(result.conclusion, of_groups, misfit, data.is_split)
         return attrs.evolve(result, conclusion=conclusion)
 
@@ -80,11 +77,15 @@ def _with(
         result,
         supplements={**result.supplements, name: evidence},
         details={**result.details, **tables},
-        paragraph=f"{result.paragraph} {evidence.paragraph}".strip(),
+        paragraph=_joined(result.paragraph, evidence.paragraph),
         notes=(*result.notes, *evidence.notes),
-        methods=f"{result.methods} {evidence.methods}",
+        methods=_joined(result.methods, evidence.methods),
         references=tuple(sorted({*result.references, *evidence.references})),
     )
+
+
+def _joined(*texts: str) -> str:
+    return " ".join(filter(None, texts))
 
 
 def _continued(conclusion: str, groups: str, misfit: str, split: bool) -> str:

@@ -71,8 +71,10 @@ class TimedResponses(Data):
         """
         if timeouts is not None:
             check_choice("For models of the times, timeouts", timeouts, ("drop",))
+        every = {}
         if items is not None:
             trials.require("item", purpose="An analysis of items")
+            every = dict.fromkeys(trials.labels("item"), np.inf)
             trials = trials.on_items(find_labels(trials.labels("item"), items, "item"))
         admission = Admission.from_options({**options})
         admitted = admission.admit(trials)
@@ -103,7 +105,7 @@ class TimedResponses(Data):
         data = _assemble(frame, len(late), limits, removed, tick, pauses, ledger)
         cuts = {
             "options": admission.options(),
-            "limits": plain_item_times(dict(zip(data.items, data.limits, strict=True))),
+            "limits": plain_item_times(every | dict(zip(data.items, data.limits, strict=True))),
             "piles": [list(pile) for pile in admitted.piles],
             "typical_time": typical_time(trials),
         }

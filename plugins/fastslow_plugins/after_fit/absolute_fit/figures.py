@@ -48,10 +48,12 @@ def draw_model_fit(accuracy: pd.DataFrame, pairs: pd.DataFrame, model: str, figu
 
 
 def draw_item_curves(table: pd.DataFrame, curves: pd.DataFrame, figure: Figure) -> None:
-    worst = table[table["item"].isin(curves["item"])].sort_values("p").head(MOST_CURVES)
+    shown = table[table["item"].isin(curves["item"])].sort_values("p")
+    # The curves cannot show a misfit in speed, so items that misfit in accuracy come first.
+    worst = shown.sort_values("aspect", key=lambda a: a != "accuracy", kind="stable")[:MOST_CURVES]
     figure.set_label(
-        f"Observed and expected accuracy on the items that fit {table['model'].iloc[0]} worst, "
-        "with 95% intervals. An item can also misfit in its speed, which is not shown."
+        f"Observed and expected accuracy on the items whose accuracy fits {table['model'].iloc[0]} "
+        "worst, with 95% intervals. An item's p also covers its speed, which is not shown."
     )
     columns = min(len(worst), 3)
     rows = -(-len(worst) // columns)

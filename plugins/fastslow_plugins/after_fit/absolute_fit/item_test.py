@@ -4,6 +4,7 @@ import functools
 from collections.abc import Sequence
 
 import attrs
+import numpy as np
 import pandas as pd
 
 from fastslow.core.fits import Fit
@@ -21,7 +22,12 @@ from fastslow_plugins.after_fit.common import (
     false_discovery,
 )
 from fastslow_plugins.split_models.wording import bounded_text, level_text
-lazy from fastslow_plugins.after_fit.absolute_fit.items import FEWEST, REVERSED_SHARE, item_fits
+lazy from fastslow_plugins.after_fit.absolute_fit.items import (
+    ASPECTS,
+    FEWEST,
+    REVERSED_SHARE,
+    item_fits,
+)
 
 MOST_NAMED = 8
 METHODS = (
@@ -41,6 +47,9 @@ GLAS = (
 @attrs.frozen(kw_only=True, eq=False, repr=False)
 class ItemFitEvidence(Evidence):
     """`table` has a row for each item and model, the lowest AIC first.
+
+    Its `rmsea` is the size of the misfit, and its `aspect` says where that is clearest: in
+    accuracy, in speed, or in the dependence of the one on the other.
 
     Attributes:
         curves: Under that first model, observed and expected accuracy by item and ability.
@@ -74,7 +83,10 @@ class ItemFit(WholeTestTest):
             flagged = adjusted < self.alpha
             columns = {"item": fitted.items, "model": name, "n": found.n}
             columns |= {"statistic": found.statistic, "df": found.df, "p": found.p}
-            columns |= {"p_adjusted": adjusted, "correlation": found.correlation}
+            excess = np.maximum(found.statistic / found.df - 1, 0)
+            columns |= {"p_adjusted": adjusted, "rmsea": np.sqrt(excess / found.n.clip(1))}
+            aspect = pd.Series(found.aspect).map(dict(enumerate(ASPECTS))).astype(str)
+            columns |= {"aspect": aspect, "correlation": found.correlation}
             backwards = flagged & (found.p_reversed < REVERSED_SHARE * self.alpha)
             tables.append(pd.DataFrame(columns | {"flagged": flagged, "reversed": backwards}))
             points = found.curves.reshape(-1, 4)
@@ -109,6 +121,8 @@ class ItemFit(WholeTestTest):
         verb = "misfits" if len(flagged) == 1 else "misfit"
         found = f"{under} {len(flagged):,} of {len(tested):,} items {verb}"
         key = f"Abler persons do worse on {listing(backwards, MOST_NAMED)}: check the key. "
+        if len(aspects := tested.loc[tested["flagged"], "aspect"].dropna()):
+            found += f", {'most often ' * (aspects.nunique() > 1)}in {aspects.mode()[0]}"
         return f"{found}: {listing(flagged, MOST_NAMED)}. {key * bool(len(backwards))}{rate}"
 
     def _statistics(self, table: pd.DataFrame) -> str:

@@ -1,5 +1,7 @@
 """Does each item follow its fitted curves? A score test against bends in them (Glas, 1999)."""
 
+import functools
+
 import attrs
 import numpy as np
 lazy from scipy import special
@@ -17,6 +19,10 @@ MOST_RESPONSES = 5_000_000
 #: The share of the level that goes to the test for a reversed item.
 REVERSED_SHARE = 0.1
 BINS = 6
+#: Below this p, the aspect that misfits is sought.
+LOOK_CLOSER = 0.1
+#: What each of an item's moments is about.
+ASPECTS = {"accuracy": slice(0, 3), "dependence": slice(3, 4), "speed": slice(4, None)}
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -28,6 +34,8 @@ class ItemFits:
     df: Floats
     #: That of the statistic, or that of a negative `correlation` if it is much the smaller.
     p: Floats
+    #: The position in `ASPECTS` of the one that misfits most clearly, where any may.
+    aspect: Floats
     #: Between accuracy and what the person's other responses say of their ability.
     correlation: Floats
     p_reversed: Floats
@@ -62,27 +70,39 @@ def item_fits(fitted: Fitted) -> ItemFits:
         correct = data.columns["correct"][order]
         ability = rest @ _direction(item[answered], correct[answered], rest[answered])
         ability = (ability - ability.mean()) / (ability.std() or 1)
-        tests, curves = np.full((data.items, 5), np.nan), np.full((data.items, BINS, 4), np.nan)
+        tests, curves = np.full((data.items, 6), np.nan), np.full((data.items, BINS, 4), np.nan)
         counts = np.bincount(item, minlength=data.items)
         for j, at in enumerate(np.split(np.argsort(item, kind="stable"), counts.cumsum()[:-1])):
             if len(seen := at[answered[at]]) < FEWEST:
                 continue
             nuisance = np.hstack([scores[at], common[data.person[order[at]]]])
-            whitened = moments[at] @ _whitener(covariances[j])
-            tests[j, :3] = squares(whitened, nuisance).chi_squared(few_moments=True)
-            tests[j, 3:] = _reversal(correct[seen], ability[seen])
+            test = functools.partial(_test, moments[at], covariances[j], nuisance)
+            tests[j, :3] = test(slice(None))
+            if tests[j, 2] < LOOK_CLOSER:
+                tests[j, 5] = np.argmin(
+                    np.nan_to_num([test(k)[2] for k in ASPECTS.values()], nan=1)
+                )
+            tests[j, 3:5] = _reversal(correct[seen], ability[seen])
             curves[j] = _curve(ability[seen], correct[seen], expected[seen])
-    statistic, df, p, correlation, p_reversed = tests.T
+    statistic, df, p, correlation, p_reversed, aspect = tests.T
     backwards = p_reversed / REVERSED_SHARE
     return ItemFits(
         n=counts,
         statistic=statistic,
         df=df,
         p=np.where(backwards < np.fmin(p, 1), backwards, p),
+        aspect=np.where(backwards < np.fmin(p, LOOK_CLOSER), 0, aspect),
         correlation=correlation,
         p_reversed=p_reversed,
         curves=curves,
     )
+
+
+def _test(
+    moments: Floats, covariance: Floats, nuisance: Floats, part: slice
+) -> tuple[float, float, float]:
+    whitened = moments[:, part] @ _whitener(covariance[part, part])
+    return squares(whitened, nuisance).chi_squared(few_moments=True)
 
 
 def _moments(own: Residuals) -> tuple[Floats, Floats]:

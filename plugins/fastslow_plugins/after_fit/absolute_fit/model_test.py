@@ -12,6 +12,7 @@ import pandas as pd
 from fastslow.base.errors import check_count
 from fastslow.core.fits import Fit
 from fastslow.data.batch import Data
+from fastslow.marginal.integrated import Integrated
 from fastslow.results.result import Drawer, Evidence
 from fastslow_plugins.after_fit.absolute_fit.figures import draw_model_fit
 from fastslow_plugins.after_fit.common import NEWEY, SATTERTHWAITE, Judged, WholeTestTest
@@ -20,6 +21,9 @@ lazy from fastslow_plugins.after_fit.absolute_fit.overall import Overall, overal
 
 #: A fit is poor from this RMSEA on, if its p is also below `SURE`.
 POOR, SURE = 0.03, 0.01
+#: A quick test takes enough persons for this many responses, and for this many on a pair of items.
+QUICK_RESPONSES, QUICK_PAIRED = 20_000, 60
+QUICK_PERSONS, QUICK_ITEMS = (400, 6000), 40
 COLUMNS = ["model", "n", "statistic", "df", "p", "rmsea", "low", "high", "poor"]
 METHODS = (
     "Absolute fit was judged by a limited-information statistic of our own, in the manner of M2 "
@@ -63,9 +67,10 @@ class ModelFitEvidence(Evidence):
         return {"Absolute fit": self.table, "Pairs of items that fit worst": worst}
 
     def figures(self) -> dict[str, Drawer]:
+        if not len(self.pairs):
+            return {}
         model = self.table["model"].iloc[0]
-        drawer = functools.partial(draw_model_fit, self.accuracy, self.pairs, model)
-        return {"absolute-fit": drawer} if len(self.pairs) else {}
+        return {"absolute-fit": functools.partial(draw_model_fit, self.accuracy, self.pairs, model)}
 
 
 @attrs.frozen(kw_only=True)
@@ -151,6 +156,20 @@ class ModelFit(WholeTestTest):
             f"{chi2_text(found.statistic, found.df, found.p, found.persons)}, RMSEA = "
             f"{_share(found.rmsea)}, {100 - 100 * self.alpha:g}% CI [{low}, {high}]."
         )
+
+
+def quick_model_fit(fit: Fit, alpha: float) -> ModelFitEvidence:
+    """The test on a sample that costs little beside the fit, worded to follow that fit's report."""
+    assert isinstance(fit, Integrated)
+    data = fit.fitted().observations
+    each = len(data) / data.persons
+    persons = max(QUICK_RESPONSES / each, QUICK_PAIRED * (data.items / each) ** 2)
+    most = int(np.clip(persons, *QUICK_PERSONS))
+    found = ModelFit(alpha=alpha, most_persons=most, most_items=QUICK_ITEMS).run(fit.data, [fit])
+    if found.table["p"].notna().all():
+        return attrs.evolve(found, methods=found.own_methods)
+    blank = {"table": found.table.iloc[:0], "pairs": found.pairs.iloc[:0]}
+    return attrs.evolve(found, paragraph=found.conclusion, methods="", references=(), **blank)
 
 
 def _is_poor(found: Overall) -> bool:
