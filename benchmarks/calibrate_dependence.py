@@ -2,6 +2,7 @@
 
 Run `python benchmarks/calibrate_dependence.py [level] [power] [coverage] [aspects] [speed]`.
 `--designs FILE` takes the designs from another file with the same names as `rival_tests.py`.
+`--real FILE` gives the level on a real test, whose times are swapped between persons.
 """
 
 import argparse
@@ -13,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from harness import row, show, timed
+from rival_tests import swapped_times
 from threadpoolctl import threadpool_limits
 
 import fastslow as fs
@@ -78,6 +80,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", choices=[*STUDIES, "speed"])
     parser.add_argument("--designs", default=Path(__file__).with_name("rival_tests.py"))
+    parser.add_argument("--real", type=Path, help="Accuracy 9 and time 10000 mean missing.")
     parser.add_argument("--only", nargs="+", help="Run only the designs with these names.")
     parser.add_argument("--replicates", type=int, default=200)
     parser.add_argument("--size", type=int, nargs=2, metavar=("PERSONS", "ITEMS"))
@@ -91,6 +94,9 @@ if __name__ == "__main__":
     )
     arguments = parser.parse_args()
     known = runpy.run_path(str(arguments.designs))
+    if arguments.real:
+        trials = fs.read_trials(arguments.real, missing={"correct": 9, "rt": 10000}).to_frame()
+        known = {"INDEPENDENT": {arguments.real.name: functools.partial(swapped_times, trials)}}
     size = dict(zip(("persons", "items"), arguments.size or (), strict=False))
     for study in arguments.studies or STUDIES:
         if study == "speed":

@@ -71,6 +71,16 @@ def adaptive_test(rng, persons=1000, items=60, each=15, time_weight=0):
     return as_trials(correct, 2 + 0.3 * difficulty + 0.45 * slowness, answered)
 
 
+def swapped_times(trials, rng):
+    """Real responses, each person's with the real times of another whose score is near."""
+    wide = trials.pivot(index="person", columns="item", values=["correct", "rt"]).astype(float)
+    correct, rt = wide["correct"].to_numpy(), wide["rt"].to_numpy()
+    scores = np.nanmean(correct, axis=1)
+    order = np.argsort(scores + rng.normal(0, 0.5 * scores.std(), len(scores)))
+    correct, rt = correct[order], rt[np.roll(order, 1)]
+    return as_trials(correct == 1, np.log(rt), ~np.isnan(correct + rt))
+
+
 INDEPENDENT = {
     "guessing, skewed abilities": partial(fixed_test, floor=0.25, skewed=True),
     "speed is U-shaped in ability": partial(fixed_test, curved=True),
