@@ -49,11 +49,12 @@ def fixed_test(
     log_time = log_time + rng.normal(0, rng.uniform(0.3, 0.6, items), (persons, items))
     if tick:
         log_time = np.log(tick * np.ceil(np.exp(log_time) / tick))
-    fast = log_time < np.median(log_time, axis=0)
+    answered = rng.random(log_time.shape).argsort(axis=1) < (each or items)
+    # The shift is at the medians that the analysis will find: those of the responses given.
+    fast = log_time < np.nanmedian(np.where(answered, log_time, np.nan), axis=0)
     when_fast = correlation * ability + (1 - correlation**2) ** 0.5 * second
     ability = np.where(fast, spreads[0] * when_fast, spreads[1] * ability)
     chance = floor + (1 - floor) * expit(slope * (ability - difficulty) + shift * fast)
-    answered = rng.random(fast.shape).argsort(axis=1) < (each or items)
     return as_trials(rng.random(fast.shape) < chance, log_time, answered)
 
 
