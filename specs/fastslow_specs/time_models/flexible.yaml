@@ -32,4 +32,4 @@ start:
   curve: 0
   fade: 0
 limits: {log_tail: [-1.5, 1.5], skew: [-4, 4], lean: [-2, 2]}
-typical: {spread: 0.25, slope: -0.3, skew: 0.3, log_tail: -0.15, curve: -0.1, fade: -0.1}
+typical: {speed: 1, spread: 0.25, slope: -0.3, skew: 0.3, log_tail: -0.15, curve: -0.1, fade: -0.1}

@@ -30,4 +30,11 @@ start:
   widening: 0
   link: 0
 limits: {saving: [0.6*sd_log_time, 10], log_sd: [-3, 2], rarity: [-9, 9], link: [-8, 8], lure: [-20, 20]}
-typical: {loading: 0.4*time_contrast*sd_log_time, saving: 1.8*sd_log_time, ease: 0.8, lure: 2, widening: 0.1, link: 1}
+typical:
+  style: 1
+  loading: 0.3*time_contrast*sd_log_time
+  saving: 1.8*sd_log_time
+  ease: 0.8
+  lure: 2
+  widening: 0.1
+  link: 1

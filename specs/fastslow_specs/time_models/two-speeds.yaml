@@ -31,4 +31,4 @@ start:
   widening: 0
   link: 0
 limits: {log_tail: [-1.5, 1.5], skew: [-4, 4], link: [-8, 8]}
-typical: {loading: 0.4*time_contrast*sd_log_time, slope: -0.3, skew: 0.2, widening: 0.1, link: 1}
+typical: {style: 1, loading: 0.4*time_contrast*sd_log_time, slope: -0.3, skew: 0.2, widening: 0.1, link: 1}

@@ -5,9 +5,11 @@ from scipy import stats
 from scipy.special import expit
 
 import fastslow as fs
+from fastslow.marginal.starts import set_up
 from fastslow_plugins.time_models import MODELS
 from fastslow_plugins.time_models.checks import DensityChecks
 from fastslow_plugins.time_models.model import built_in
+from fastslow_plugins.time_models.scenario import TimedTestScenario
 
 GAMMA = """
     person: [ability, speed]
@@ -56,3 +58,13 @@ def test_a_formula_that_is_no_density_is_refused(spec_file, lognormal):
 def test_models_of_the_times_are_never_ranked_with_split_models(lognormal):
     with pytest.raises(fs.FastSlowError, match="hierarchical"):
         fs.compare(lognormal(), ["hierarchical", "cim"])
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_simulations_use_the_scale_that_fits_report(name):
+    spec, scenario = built_in(name).spec, TimedTestScenario(persons=40, items=6)
+    truth = scenario.true_values(spec, np.random.default_rng(0))
+    data = fs.TimedResponses.from_trials(scenario.generate(spec, np.random.default_rng(0)))
+    sds = dict(zip(spec.person, truth.covariances[0].diagonal() ** 0.5, strict=True))
+    fixed = set_up(spec, data.observations).layout.unit
+    assert [sds[parameter] for parameter in fixed] == pytest.approx([1] * len(fixed))
