@@ -8,6 +8,8 @@ from fastslow.marginal.summaries import quantiles_by
 
 #: A pause is this many SDs too slow. Lognormal times give 3 in 100,000 of those.
 PAUSE, LEAST_PAUSES = 4.0, 0.0015
+#: A stray time is more than the first of these in SDs from its usual one, and is put at the second.
+STRAY, TAMED = 8.0, 5.0
 #: A cut-off shows when this many of the slowest times are crowded together.
 SLOWEST = 12
 ROUNDINGS = {0.0: "down to a multiple of", 0.5: "to the nearest", 1.0: "up to a multiple of"}
@@ -45,6 +47,20 @@ def clock_rounding(time: Floats, tick: float) -> float:
 
 def residual_times(person: Ints, item: Ints, time: Floats) -> Floats:
     """Log times less their item's and person's usual ones, in the item's robust SDs."""
+    return _residuals_and_sds(person, item, time)[0]
+
+
+def tamed_times(person: Ints, item: Ints, time: Floats) -> Floats:
+    """The same times, with stray ones drawn in. Many on one side are not strays, and stay."""
+    residual, sd = _residuals_and_sds(person, item, time)
+    for side in (-1, 1):
+        stray = side * residual > STRAY
+        if stray.sum() < _many(len(time)):
+            time = time * np.exp(stray * (side * TAMED - residual) * sd)
+    return time
+
+
+def _residuals_and_sds(person: Ints, item: Ints, time: Floats) -> tuple[Floats, Floats]:
     residual, items = np.log(time), int(item.max()) + 1
     low, median, high = quantiles_by(item, items, residual, (0.16, 0.5, 0.84))
     counts, spread = np.bincount(item), (high - low) / 2
@@ -55,13 +71,18 @@ def residual_times(person: Ints, item: Ints, time: Floats) -> Floats:
     tame = np.clip(residual, -2 * spread[item], 2 * spread[item])
     residual -= (np.bincount(person, tame) / (np.bincount(person) + 2))[person]
     low, median, high = np.quantile(residual / spread[item], (0.16, 0.5, 0.84))
-    return np.asarray((residual / spread[item] - median) / max((high - low) / 2, 0.01))
+    within = max((high - low) / 2, 0.01)
+    return (residual / spread[item] - median) / within, spread[item] * within
 
 
 def has_pauses(residual: Floats) -> bool:
     """Whether more times are very slow than the rest of the slow tail leads one to expect."""
     slow = max(float(np.quantile(residual, 0.9)) / 1.2816, 1)
-    return bool(np.count_nonzero(residual > PAUSE * slow) >= max(LEAST_PAUSES * len(residual), 8))
+    return bool(np.count_nonzero(residual > PAUSE * slow) >= _many(len(residual)))
+
+
+def _many(responses: int) -> float:
+    return max(LEAST_PAUSES * responses, 8)
 
 
 def cut_offs(item: Ints, items: int, time: Floats, tick: float) -> Floats:

@@ -21,11 +21,14 @@ from fastslow.marginal.observations import Observations
 from fastslow.results.text import listing
 from fastslow_plugins.time_models.recording import (
     ROUNDINGS,
+    STRAY,
+    TAMED,
     clock_rounding,
     clock_tick,
     cut_offs,
     has_pauses,
     residual_times,
+    tamed_times,
 )
 
 FEWEST_TIMES = 4
@@ -132,6 +135,21 @@ class TimedResponses(Data):
                 "are not in the data."
             ),
         )
+
+    def with_strays_tamed(self) -> TimedResponses:
+        """One absurd time would otherwise hand a comparison to the model with the longest tails."""
+        data = self.observations
+        tamed = tamed_times(data.person, data.item, data.middle())
+        moved = (tamed != data.middle()) & ~data.late & (tamed < data.columns["deadline"])
+        if not moved.any():
+            return self
+        columns = {**data.columns, "time": np.where(moved, tamed, data.columns["time"])}
+        note = (
+            f"Stray times, over {STRAY:g} SDs from the usual for their person and item, were "
+            f"fitted as {TAMED:g} SDs from it ({moved.sum():,} in all)."
+        )
+        observations = attrs.evolve(data, columns=columns)
+        return attrs.evolve(self, observations=observations, ledger=self.ledger.noting(note))
 
     def to_frame(self) -> pd.DataFrame:
         """Time-outs are wrong answers at their limit."""

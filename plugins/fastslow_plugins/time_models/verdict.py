@@ -139,7 +139,9 @@ def _contest(
     for model in rivals:
         check_density(model.spec)
     data = data.with_cut_offs()
-    return data, contest([model for model in rivals if allows_timeouts(model.spec, data)], data)
+    tamed = data.with_strays_tamed()
+    entries = contest([model for model in rivals if allows_timeouts(model.spec, data)], tamed)
+    return attrs.evolve(data, ledger=tamed.ledger), entries
 
 
 def _is_test(source: Data, named_condition: bool) -> bool:

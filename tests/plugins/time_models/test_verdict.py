@@ -91,6 +91,15 @@ def test_a_small_test_cannot_show_one_process_whatever_the_unit_and_order():
     assert (other.verdict, other.z) == ("inconclusive", pytest.approx(result.z, abs=0.5))
 
 
+def test_stray_times_and_items_with_one_response_do_not_hide_the_guesses():
+    frame = responses("guesses", persons=120)[0]
+    frame.loc[[5, 50], "rt"] = 1e7, 1e-5
+    frame.loc[:4, "item"] += 100
+    result = fs.verdict(frame)
+    assert result.verdict == "two processes" and "(2 in all)" in str(result)
+    assert result.responses["rt"].max() == 1e7
+
+
 def test_an_experiment_gets_the_mixture_verdict():
     trials = fs.simulate("shift", participants=8, trials=60, seed=1)
     assert fs.verdict(trials).conclusion == fs.mixture(trials).conclusion
