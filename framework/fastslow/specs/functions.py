@@ -87,6 +87,7 @@ SPECIAL: dict[str, tuple[Callable[[Floats], Floats], Callable[[Floats, Floats], 
         lambda x: np.fmax(x, IMPOSSIBLE),
         lambda x, value: np.sign(value - IMPOSSIBLE),
     ),
+    "at_most_zero": (lambda x: np.minimum(x, 0), lambda x, value: -np.sign(value)),
     "log_sinhc": (log_sinhc, _log_sinhc_slope),
     "log_wiener": (log_wiener, _log_wiener_slope),
 }

@@ -93,6 +93,8 @@ class TimedResponses(Data):
                 "different ones. Have they already been split into fast and slow?"
             )
         frame, ledger, late = trials.frame, trials.ledger, admitted.timeouts.frame
+        # An item that nobody answered in time has no finite estimates.
+        late = late[late["item"].isin(frame["item"].unique())]
         if timeouts == "drop":
             late = late.iloc[:0]
         elif len(late):
@@ -104,7 +106,7 @@ class TimedResponses(Data):
                 f"{len(late):,} time-outs count as times past the limit, with no answer."
             )
         # With a limit and no time-outs on record, the late responses must have been removed.
-        removed = timeouts is None and not len(late)
+        removed = timeouts is None and not len(admitted.timeouts)
         data = _assemble(frame, len(late), limits, removed, tick, pauses, ledger)
         cuts = {
             "options": admission.options(),

@@ -33,3 +33,10 @@ def test_times_that_stop_short_are_taken_as_truncated(lognormal):
     data = prepared(lognormal(1000).query("rt < 12")).with_cut_offs()
     assert data.limits == pytest.approx(12, rel=0.005)
     assert data.observations.truncated.all()
+
+
+def test_an_item_that_always_times_out_is_left_out(lognormal):
+    frame = lognormal(100)
+    frame.loc[frame["item"] == 0, "rt"] = 100
+    data = fs.TimedResponses.from_trials(fs.read_trials(frame, as_is=True), deadline=100)
+    assert (len(data.items), data.ledger.left_out) == (7, {"timed out": 100})

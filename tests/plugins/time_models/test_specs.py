@@ -5,6 +5,8 @@ from scipy import stats
 from scipy.special import expit
 
 import fastslow as fs
+from fastslow.marginal.integral import density_program
+from fastslow.marginal.observations import Record
 from fastslow.marginal.starts import set_up
 from fastslow_plugins.time_models import MODELS
 from fastslow_plugins.time_models.checks import DensityChecks
@@ -27,6 +29,12 @@ def test_each_density_passes_its_checks(name):
     assert len(checks) == 4
     for _, check in checks:
         check()
+
+
+def test_the_chance_of_a_time_out_never_passes_1():
+    values = {"ability": 2.0, "difficulty": 0.0, "log_caution": 9.0, "log_pressure": 0.0}
+    late = density_program(built_in("diffusion").spec, Record(points=0))
+    assert late(values | {"delay": 0.5, "deadline": 3.0}) == 0
 
 
 def test_the_derived_density_is_the_textbook_one():
