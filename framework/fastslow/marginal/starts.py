@@ -63,7 +63,7 @@ def set_up(spec: Spec, data: Observations) -> Problem:
     reach = REACH * np.maximum(np.abs(vectors).max(axis=0) / 5, 1)
     # A covariate in small units needs a large weight.
     sds = [sd for name in spec.covariates if (sd := data.columns[name].std()) > 1e-12]
-    reach[layout.of_shared] /= min([1, *sds])
+    reach[layout.of_shared] /= np.min([1, *sds])
     least, most = np.where(least > -np.inf, least, -reach), np.where(most < np.inf, most, reach)
     return Problem(layout, vectors, least, most, spreads)
 
