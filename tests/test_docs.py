@@ -1,6 +1,7 @@
 """Runs every example of the manual, page by page, in an empty folder."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -41,3 +42,8 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    reference = runpy.run_path(ROOT / "docs" / "make_reference.py")["reference"]
+    assert (ROOT / "docs" / "reference.md").read_text("utf-8") == reference()

@@ -43,18 +43,18 @@ def guessing():
 
 
 @pytest.mark.parametrize(
-    ("process", "answers"),
+    ("process", "persons", "answers"),
     [
-        ("skewed times", ["one process", "inconclusive"]),
-        ("slow errors", ["one process"]),
-        ("a second speed", ["one process"]),
-        ("a slow group", ["one process", "inconclusive"]),
-        ("routes", ["two processes"]),
-        ("a second speed and guesses", ["two processes"]),
+        ("skewed times", 350, ["one process", "inconclusive"]),
+        ("slow errors", 350, ["one process"]),
+        ("a second speed", 350, ["one process"]),
+        ("a slow group", 150, ["inconclusive"]),
+        ("routes", 150, ["two processes"]),
+        ("a second speed and guesses", 150, ["two processes"]),
     ],
 )
-def test_the_verdict_on_a_known_truth(process, answers):
-    result = fs.verdict(responses(process)[0])
+def test_the_verdict_on_a_known_truth(process, persons, answers):
+    result = fs.verdict(responses(process, persons=persons)[0])
     assert result.verdict in answers
     assert result.conclusion.count(". ") <= 2
     assert result.responses.empty == (result.verdict != "two processes")
@@ -96,7 +96,7 @@ def test_stray_times_and_items_with_one_response_do_not_hide_the_guesses():
     frame.loc[[5, 50], "rt"] = 1e7, 1e-5
     frame.loc[:4, "item"] += 100
     result = fs.verdict(frame)
-    assert result.verdict == "two processes" and "(2 in all)" in str(result)
+    assert result.verdict == "two processes" and "Stray times" in str(result)
     assert result.responses["rt"].max() == 1e7
 
 
