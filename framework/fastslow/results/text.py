@@ -25,6 +25,8 @@ def p_text(p: float) -> str:
     """A p-value for a sentence: "p = .042" or "p < .001"."""
     if math.isnan(p):
         return "no p-value"
+    if p > 0.999:
+        return "p > .999"
     return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".")
 
 

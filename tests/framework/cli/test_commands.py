@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import shlex
 import signal
 import subprocess
@@ -58,13 +59,18 @@ def test_an_output_never_replaces_the_input(command, tmp_path):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_ctrl_c_stops_a_long_run_and_writes_nothing(tmp_path):
     words = shlex.split("power cim --design pair --persons 30 --replicates 50000 --output out.csv")
+    screen, terminal = os.openpty()
+    pytest.importorskip("termios").tcsetwinsize(terminal, (24, 80))
     with subprocess.Popen(
         [sys.executable, "-m", "fastslow", *words],
         cwd=tmp_path,
-        stderr=subprocess.PIPE,
+        stderr=terminal,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as run:
-        assert b"Replicates" in run.stderr.read(20)
+        os.close(terminal)
+        assert b"Replicates" in os.read(screen, 20)
         run.send_signal(signal.SIGINT)
-        errors = run.communicate(timeout=120)[1].decode()
-    assert run.returncode == 130 and "Traceback" not in errors and not list(tmp_path.iterdir())
+        run.wait(timeout=120)
+    errors = os.read(screen, 100_000)
+    os.close(screen)
+    assert run.returncode == 130 and b"Traceback" not in errors and not list(tmp_path.iterdir())

@@ -168,8 +168,8 @@ def quick_model_fit(fit: Fit, alpha: float) -> ModelFitEvidence:
     found = ModelFit(alpha=alpha, most_persons=most, most_items=QUICK_ITEMS).run(fit.data, [fit])
     if found.table["p"].notna().all():
         return attrs.evolve(found, methods=found.own_methods)
-    blank = {"table": found.table.iloc[:0], "pairs": found.pairs.iloc[:0]}
-    return attrs.evolve(found, paragraph=found.conclusion, methods="", references=(), **blank)
+    blank = attrs.evolve(found, table=found.table.iloc[:0], pairs=found.pairs.iloc[:0])
+    return attrs.evolve(blank, paragraph=found.conclusion, methods="", references=())
 
 
 def _is_poor(found: Overall) -> bool:
