@@ -21,6 +21,9 @@ from fastslow_plugins.time_models.responses import TimedResponses
 
 #: A model further behind than this, in log-likelihood a response, is not worth fitting closely.
 CLOSE = 0.005
+#: The share by which an effective number of parameters can be off. It matters with many items,
+#: where a needless person factor fits more noise than its loadings count for.
+COUNT_ERROR = 0.04
 FEW_STEPS, MOST_LEGS, FINE_POINTS = 3, 5, 5
 
 
@@ -52,11 +55,12 @@ class Entry:
         lead, differences = self.merit - other.merit, self.by_person - other.by_person
         if lead < 0:
             return lead, other.lead(self)[1]
-        # The 1 is for the error of the climbs, which is all there is between equal models.
-        error = math.sqrt(len(differences) * np.var(differences) + 1)
+        # The 1 is for the error of the climbs.
+        floor = 1 + (COUNT_ERROR * max(self.parameters, other.parameters)) ** 2
+        error = math.sqrt(len(differences) * np.var(differences) + floor)
         # One person whom the other model all but excludes must not save it by swelling the error.
         tamed = np.minimum(differences, np.quantile(differences, 0.99))
-        z = (lead - (differences - tamed).sum()) / math.sqrt(len(tamed) * np.var(tamed) + 1)
+        z = (lead - (differences - tamed).sum()) / math.sqrt(len(tamed) * np.var(tamed) + floor)
         return lead, float(min(error, lead / z) if z > 0 else error)
 
 

@@ -18,7 +18,7 @@ METHODS = (
     "We fitted {count} models of accuracy and time by marginal likelihood, with normal person "
     "parameters, and with each item parameter shrunk towards its mean by empirical Bayes. Models "
     "were compared by AIC on their effective number of parameters, with a standard error over "
-    "persons (Vuong, 1989). Models far behind the best were fitted only roughly. "
+    "persons (Vuong, 1989), which we widened for error in that number. Models far behind the best were fitted only roughly. "
     "The decision rule is ours. Two processes needed a two-class model that "
     f"led every one-process model by z >= {rule.CLEAR_Z:g} and by {rule.CLEAR_GAIN} in "
     f"log-likelihood a response, with classes at least {rule.SEPARATIONS[1]} SDs apart in log time "
