@@ -23,9 +23,6 @@ class Integrated:
     def fitted(self) -> Fitted:
         raise NotImplementedError
 
-    def shared(self, alpha: float = 0.05) -> pd.DataFrame:
-        raise NotImplementedError
-
     def saved(self, alpha: float = 0.05) -> SavedFit:
         """The fit without its persons and responses, as a result that scores new persons."""
         fit: Any = self

@@ -93,7 +93,7 @@ def shared_text(fit: Fit, alpha: float) -> str:
     each = "; ".join(
         f"{row['parameter']} was {row['estimate']:z.3g}, "
         f"{100 - 100 * alpha:g}% CI [{row['low']:z.3g}, {row['high']:z.3g}]"
-        for row in fit.shared(alpha).dropna().to_dict("records")
+        for row in fit.saved(alpha).shared().dropna().to_dict("records")
     )
     return each and f"In {fit.model.name}, {each}."
 
