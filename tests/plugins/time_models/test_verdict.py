@@ -60,6 +60,19 @@ def test_the_verdict_on_a_known_truth(process, persons, answers):
     assert result.responses.empty == (result.verdict != "two processes")
 
 
+def test_a_bank_of_thin_items_is_not_two_processes():
+    rng, persons, items = np.random.default_rng(0), 300, 200
+    person = np.arange(persons).repeat(20)
+    item = np.concatenate([rng.choice(items, 20, replace=False) for _ in range(persons)])
+    ability, speed = rng.standard_normal((2, persons))[:, person]
+    difficulty, intensity = rng.standard_normal((2, items))[:, item]
+    rt = rng.lognormal(3 + 0.4 * intensity - 0.3 * speed, rng.uniform(0.3, 0.6, items)[item])
+    correct = 1 * (rng.random(len(item)) < expit(ability - difficulty))
+    result = fs.verdict(pd.DataFrame({"id": person, "item": item, "correct": correct, "rt": rt}))
+    assert result.verdict != "two processes"
+    assert not result.table.set_index("model").loc["hierarchical", "ruled_out"]
+
+
 def test_the_guesses_and_the_guessers_are_found(guessing):
     frame, guessed, result = guessing
     assert result.verdict == "two processes"

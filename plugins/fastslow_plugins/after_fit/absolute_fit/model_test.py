@@ -30,7 +30,8 @@ METHODS = (
     "(Maydeu-Olivares & Joe, 2005): the sum of squares of the posterior residuals of each item's "
     "accuracy and speed, and of their products over pairs of neighbouring items. It allows for "
     "the estimated parameters (Newey, 1985), and is scaled to a chi-squared (Satterthwaite, 1946), "
-    "which gives the RMSEA and its interval (Browne & Cudeck, 1992)."
+    "which gives the RMSEA and its interval (Browne & Cudeck, 1992). This RMSEA is not on the "
+    "scale of M2's, and we call a fit poor from .03 on."
 )
 REFERENCES = (
     "Browne, M. W., & Cudeck, R. (1992). Alternative ways of assessing model fit. Sociological "

@@ -69,15 +69,10 @@ def answer(found: Measure, alpha: float) -> str:
 
 def basis(found: Measure, alpha: float) -> str:
     """What an answer rests on."""
-    text = (
-        f"This rests on comparing each of {found.informative:,} persons with themselves, and "
-        "assumes no item curve or population"
-    )
-    return (
-        f"{text}; a single process can give such a difference too."
-        if found.differs(alpha)
-        else f"{text}."
-    )
+    basis = f"This rests on comparing each of {found.informative:,} persons with themselves"
+    if found.differs(alpha):
+        return f"{basis}, and a single process can give such a difference too."
+    return f"{basis}, and assumes no item curve or population."
 
 
 def paragraph(found: Measure, alpha: float) -> str:
