@@ -15,7 +15,7 @@ lazy from scipy import special
 
 from fastslow.base.arrays import Floats
 from fastslow.specs.formula import Expr
-from fastslow.specs.functions import SPECIAL, symbolic
+from fastslow.specs.functions import SPECIAL, asinh, sinh, symbolic
 
 type Unary = tuple[Callable[[Any], Any], Callable[[Any, Any], Any]]
 
@@ -25,8 +25,8 @@ UNARY: dict[str, Unary] = {
     "log": (np.log, lambda x, value: 1 / x),
     "Abs": (np.abs, lambda x, value: np.sign(x)),
     "tanh": (np.tanh, lambda x, value: 1 - value * value),
-    "sinh": (np.sinh, lambda x, value: np.cosh(x)),
-    "asinh": (np.arcsinh, lambda x, value: 1 / np.sqrt(1 + x * x)),
+    "sinh": (sinh, lambda x, value: np.sqrt(1 + value * value)),
+    "asinh": (asinh, lambda x, value: 1 / np.sqrt(1 + x * x)),
     "erfc": (lambda x: special.erfc(x), lambda x, value: -1.1283791670955126 * np.exp(-x * x)),
     "loggamma": (lambda x: special.gammaln(x), lambda x, value: special.digamma(x)),
     **SPECIAL,
@@ -185,6 +185,10 @@ class Program:
 def _power(exponent: float) -> Unary:
     if exponent == 2:
         return np.square, lambda x, value: x + x
+    if exponent == 0.5:
+        return np.sqrt, lambda x, value: 0.5 / value
+    if exponent == -0.5:
+        return lambda x: 1 / np.sqrt(x), lambda x, value: -0.5 * value / x
     if exponent == -1:
         return np.reciprocal, lambda x, value: -value * value
     return lambda x: np.power(x, exponent), lambda x, value: exponent * np.power(x, exponent - 1)

@@ -19,6 +19,7 @@ from fastslow.marginal.integral import Integral, density_program
 from fastslow.marginal.observations import Block, Record
 from fastslow.marginal.posterior import integrals
 from fastslow.marginal.program import Program
+from fastslow.specs.functions import softplus
 from fastslow.specs.spec import Spec
 
 #: The points on each axis, by the number of person parameters.
@@ -157,14 +158,9 @@ def _of_block(spec: Spec, integral: Integral, block: Block) -> Residuals:
         for correct in (0, 1)
     )
     if_fast, if_slow = fast_right - fast_wrong, slow_right - slow_wrong
-    fast = fast_wrong - slow_wrong + _softplus(if_fast) - _softplus(if_slow)
+    fast = fast_wrong - slow_wrong + softplus(if_fast) - softplus(if_slow)
     accuracy = choice("correct", np.where(inputs["fast"], if_fast, if_slow))
     return Residuals(integral, block, accuracy, choice("fast", fast))
-
-
-def _softplus(x: Floats) -> Floats:
-    value: Floats = np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
-    return value
 
 
 def _slower_share(spec: Spec, record: Record, inputs: dict[str, Any]) -> tuple[Floats, Any]:

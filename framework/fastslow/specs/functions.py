@@ -1,4 +1,8 @@
-"""Functions that SymPy lacks, or would compute unsafely. Formulas call them by name."""
+"""Functions that SymPy lacks, or would compute unsafely. Formulas call them by name.
+
+Log densities need only absolute precision, so these keep to `exp` and `log` where they can. NumPy's
+`log1p`, `sinh` and `arcsinh` are ten times slower on processors without AVX-512.
+"""
 
 import functools
 from collections.abc import Callable
@@ -17,7 +21,22 @@ IMPOSSIBLE = -1e4
 def softplus(x: Floats) -> Floats:
     """log(1 + exp(x))."""
     # Past 40 it is x to the last digit, and exp would overflow.
-    value: Floats = np.maximum(np.log1p(np.exp(np.clip(x, -60, 40))), x)
+    value = np.asarray(np.clip(x, -60.0, 40.0))
+    np.exp(value, out=value)
+    value += 1
+    np.log(value, out=value)
+    np.maximum(value, x, out=value)
+    return value
+
+
+def sinh(x: Floats) -> Floats:
+    growth = np.exp(x)
+    value: Floats = (growth - 1 / growth) / 2
+    return value
+
+
+def asinh(x: Floats) -> Floats:
+    value: Floats = np.sign(x) * np.log(np.abs(x) + np.sqrt(1 + x * x))
     return value
 
 
@@ -56,7 +75,7 @@ def log_wiener(u: Floats) -> Floats:
         -0.125 / u - 1.5 * np.log(u) - 1.612085713764618,  # log(8 pi)/2
         1.1447298858494002 - np.pi**2 / 2 * u,  # log(pi)
     )
-    value: Floats = lead + np.log1p(q * (5 * q * q - 3))
+    value: Floats = lead + np.log(1 + q * (5 * q * q - 3))
     return value
 
 

@@ -1,13 +1,16 @@
 """Fits every model far enough to compare them, person by person."""
 
+import functools
+import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import attrs
 import numpy as np
 
 from fastslow.base.arrays import Floats
-from fastslow.base.parallel import one_blas_thread, with_progress
+from fastslow.base.parallel import one_blas_thread, parallel_map
+from fastslow.base.progress import working
 from fastslow.marginal.ascent import Ascent
 from fastslow.marginal.layout import Values
 from fastslow.marginal.likelihood import Likelihood
@@ -64,31 +67,33 @@ class Entry:
         return lead, float(min(error, lead / z) if z > 0 else error)
 
 
+@working("Fitting the rival models")
 def contest(models: Sequence[TimeModel], data: TimedResponses) -> list[Entry]:
-    first, *larger = stages = samples(data.observations)
+    stages, single = samples(data.observations), [model.processes == 1 for model in models]
     climbs: list[Ascent] = []
-
-    def work() -> Iterator[None]:
+    with one_blas_thread():
         for model in models:
             rival = max((climb.merit for climb in climbs), default=-np.inf)
             problem = set_up(spec_for(model, data), data.observations)
-            climbs.append(best_start(problem, first, rival - CLOSE * len(first) / 2))
-            yield
-        for before, sample in zip(stages, larger, strict=False):
-            for k, gap in enumerate(_gaps(climbs, before)):
-                climbs[k] = carried_to(climbs[k], sample, gap * len(sample) / 50, FEW_STEPS)
-                yield
-
-    with one_blas_thread():
-        with_progress(work(), len(models) * len(stages), "Models")
-        _settle(climbs, [model.processes == 1 for model in models], data.observations)
+            climbs.append(best_start(problem, stages[0], rival - CLOSE * len(stages[0]) / 2))
+        for before, sample in itertools.pairwise(stages):
+            carry = functools.partial(_carried, sample)
+            climbs = parallel_map(carry, list(zip(climbs, _gaps(climbs, before), strict=True)))
+        _settle(climbs, single, data.observations)
         gaps = _gaps(climbs, data.observations)
         # The best of one process is always measured closely, so that no lead is owed to the grid.
-        gaps[np.argmin(np.where([model.processes == 1 for model in models], gaps, np.inf))] = 0
-        return [
-            Entry(model, climb, _by_person(climb, gap < CLOSE), climb.parameters)
-            for model, climb, gap in zip(models, climbs, gaps, strict=True)
-        ]
+        gaps[np.argmin(np.where(single, gaps, np.inf))] = 0
+
+        def entry(k: int) -> Entry:
+            climb = climbs[k]
+            return Entry(models[k], climb, _by_person(climb, gaps[k] < CLOSE), climb.parameters)
+
+        return parallel_map(entry, range(len(models)))
+
+
+def _carried(sample: Observations, behind: tuple[Ascent, float]) -> Ascent:
+    climb, gap = behind
+    return carried_to(climb, sample, gap * len(sample) / 50, FEW_STEPS)
 
 
 def _settle(climbs: Sequence[Ascent], single: Sequence[bool], data: Observations) -> None:
