@@ -4,25 +4,39 @@ It is what the responses would tell if the persons were known, less the posterio
 gradient.
 """
 
+import functools
+import operator
+
 import numpy as np
 lazy from scipy import sparse
 
 from fastslow.base.arrays import Floats
+from fastslow.base.parallel import parallel_map
 from fastslow.marginal.integral import Integral
 from fastslow.marginal.likelihood import Likelihood
 
 #: The step of a finite difference of gradients, relative to the parameter's size.
 STEP = 1e-7
+#: Each share of the work holds a whole matrix.
+MOST_SHARES = 4
 
 
 def information(likelihood: Likelihood, x: Floats) -> Floats:
     """Minus the Hessian of the marginal log-likelihood."""
-    layout = likelihood.layout
-    total = np.zeros((layout.size, layout.size))
-    with np.errstate(all="ignore"):
-        for integral in likelihood.integrals(layout.values(x)):
+    layout, chunks = likelihood.layout, likelihood.chunks
+
+    @np.errstate(all="ignore")
+    def of_share(first: int) -> Floats:
+        total = np.zeros((layout.size, layout.size))
+        for chunk in chunks[first::shares]:
+            integral = likelihood.integral(chunk, layout.values(x))
             _add_complete(total, likelihood, integral, x)
             _subtract_missing(total, likelihood, integral, x)
+        return total
+
+    shares = min(len(chunks), MOST_SHARES)
+    with np.errstate(all="ignore"):
+        total = functools.reduce(operator.iadd, parallel_map(of_share, range(shares)))
     return np.nan_to_num(total + total.T, posinf=0, neginf=0) / 2
 
 

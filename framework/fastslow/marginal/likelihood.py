@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from fastslow.base.arrays import Floats
+from fastslow.base.parallel import parallel_map
 from fastslow.marginal.grid import Grids, product_rule
 from fastslow.marginal.integral import Compiled, Integral, Scores, settled
 from fastslow.marginal.layout import Layout, Values
@@ -53,26 +54,33 @@ class Likelihood:
         # system and faulting it in again, which doubles the time.
         np.empty(30 * 2**20, np.uint8)
 
+    def integral(self, chunk: Chunk, values: Values, following: Grids | None = None) -> Integral:
+        """The grids that would suit the chunk best are put in `following`."""
+        own = self.grids.of(chunk.persons)
+        with np.errstate(all="ignore"):
+            integral, own = settled(self.model, chunk, values, own, MOST_PASSES, self.slack)
+        if following:
+            following.put(chunk.persons, own)
+        return integral
+
     def integrals(self, values: Values, following: Grids | None = None) -> Iterator[Integral]:
-        """Each chunk's integral. The grids that would suit it best are put in `following`."""
-        for chunk in self.chunks:
-            own = self.grids.of(chunk.persons)
-            with np.errstate(all="ignore"):
-                integral, own = settled(self.model, chunk, values, own, MOST_PASSES, self.slack)
-            if following:
-                following.put(chunk.persons, own)
-            yield integral
+        return (self.integral(chunk, values, following) for chunk in self.chunks)
 
     def evaluate(self, x: Floats, gradient: bool = True) -> Point:
         values, jacobian = self.layout.values(x), self.layout.jacobian(x)
-        by_person, slope, scores = np.zeros(self.data.persons), np.zeros(len(x)), []
+        by_person = np.zeros(self.data.persons)
         following = Grids(np.empty_like(self.grids.centre), np.empty_like(self.grids.spread))
+
+        @np.errstate(all="ignore")
+        def scores_of(chunk: Chunk) -> Scores | None:
+            integral = self.integral(chunk, values, following)
+            by_person[chunk.persons] = integral.loglik
+            return integral.scores(integral.weights) if gradient else None
+
+        scores, slope = list(filter(None, parallel_map(scores_of, self.chunks))), np.zeros(len(x))
         with np.errstate(all="ignore"):
-            for integral in self.integrals(values, following):
-                by_person[integral.chunk.persons] = integral.loglik
-                if gradient:
-                    scores.append(integral.scores(integral.weights))
-                    slope += self.total(integral.chunk, scores[-1], jacobian)
+            for chunk, own in zip(self.chunks, scores, strict=gradient):
+                slope += self.total(chunk, own, jacobian)
         loglik = float(by_person.sum())
         # A step that failed badly must not take the grids with it.
         if loglik > self._kept - 0.2 * self.data.persons:
