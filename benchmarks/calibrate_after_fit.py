@@ -75,7 +75,7 @@ def with_faults(rng, model, scoring, chance=0.5, **design):
 
 def best_power(rng, items, persons=5000):
     """That of the likelihood ratio of coin tosses to a known Rasch model. No test has more."""
-    difficulty, grid = rng.standard_normal(items), np.linspace(-5, 5, 61)
+    difficulty, grid = rng.normal(0, 0.8, items), np.linspace(-5, 5, 61)
     real = rng.random((persons, items)) < expit(rng.standard_normal((persons, 1)) - difficulty)
     answers = np.vstack([real, rng.random(real.shape) < 0.5])
     logit = grid[:, None] - difficulty
