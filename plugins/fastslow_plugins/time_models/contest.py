@@ -1,6 +1,5 @@
 """Fits every model far enough to compare them, person by person."""
 
-import functools
 import itertools
 import math
 from collections.abc import Sequence
@@ -9,7 +8,7 @@ import attrs
 import numpy as np
 
 from fastslow.base.arrays import Floats
-from fastslow.base.parallel import one_blas_thread, parallel_map
+from fastslow.base.parallel import one_blas_thread
 from fastslow.base.progress import working
 from fastslow.marginal.ascent import Ascent
 from fastslow.marginal.layout import Values
@@ -77,23 +76,16 @@ def contest(models: Sequence[TimeModel], data: TimedResponses) -> list[Entry]:
             problem = set_up(spec_for(model, data), data.observations)
             climbs.append(best_start(problem, stages[0], rival - CLOSE * len(stages[0]) / 2))
         for before, sample in itertools.pairwise(stages):
-            carry = functools.partial(_carried, sample)
-            climbs = parallel_map(carry, list(zip(climbs, _gaps(climbs, before), strict=True)))
+            for k, gap in enumerate(_gaps(climbs, before)):
+                climbs[k] = carried_to(climbs[k], sample, gap * len(sample) / 50, FEW_STEPS)
         _settle(climbs, single, data.observations)
         gaps = _gaps(climbs, data.observations)
         # The best of one process is always measured closely, so that no lead is owed to the grid.
         gaps[np.argmin(np.where(single, gaps, np.inf))] = 0
-
-        def entry(k: int) -> Entry:
-            climb = climbs[k]
-            return Entry(models[k], climb, _by_person(climb, gaps[k] < CLOSE), climb.parameters)
-
-        return parallel_map(entry, range(len(models)))
-
-
-def _carried(sample: Observations, behind: tuple[Ascent, float]) -> Ascent:
-    climb, gap = behind
-    return carried_to(climb, sample, gap * len(sample) / 50, FEW_STEPS)
+        return [
+            Entry(model, climb, _by_person(climb, gap < CLOSE), climb.parameters)
+            for model, climb, gap in zip(models, climbs, gaps, strict=True)
+        ]
 
 
 def _settle(climbs: Sequence[Ascent], single: Sequence[bool], data: Observations) -> None:
