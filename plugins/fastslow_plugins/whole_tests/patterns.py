@@ -151,7 +151,7 @@ def accumulate[Part](
         return [square, *(totals or [])]
 
     # A few blocks are done before threads would have started, or large matrices been added up.
-    many = len(parts) > 5 + size // 200
+    many = len(parts) > 1 + size // 200
     tasks = min(TASKS, max(1, len(parts) // (8 + size // 50)) * 2) if many else 1
     sums = parallel_map(add_up, [parts[task::tasks] for task in range(tasks)])
     return [sum(rest, first) for first, *rest in zip(*sums, strict=True)]

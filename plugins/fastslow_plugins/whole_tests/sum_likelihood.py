@@ -175,10 +175,11 @@ def _add_covariances(
     step = max(panel.width // 20, TERMS_AT_ONCE // (table[:, 0].size * panel.width), 1)
     for rows in blocks(len(panel), step):
         own = panel[rows]
-        scale = (roots[rows] * np.sqrt(own.counts)[:, None]).T[:, :, None, None]
-        terms = (table.take(own.columns(), axis=1) * scale).transpose(1, 0, 2, 3)
-        means = (terms * roots[rows, :, None, None]).real.sum(axis=1, keepdims=True)
+        terms = table.take(own.columns(), axis=1).transpose(1, 0, 2, 3)
+        terms *= (roots[rows] * np.sqrt(own.counts)[:, None])[:, :, None, None]
+        means = (roots[rows, None] @ terms.reshape(*terms.shape[:2], -1)).real
         # The real part of a square is the real part's square less the imaginary part's.
-        plus, minus = terms.real.copy(), np.concatenate([terms.imag, means], axis=1)
-        for part, sign in ((plus, 1), (minus, -1)):
+        minus = np.empty((len(own), len(table) + 1, *terms.shape[2:]))
+        minus[:, :-1], minus[:, -1] = terms.imag, means.reshape(minus[:, -1].shape)
+        for part, sign in ((terms.real.copy(), 1), (minus, -1)):
             own.add_products(total, (parameters, parameters), part, part, sign)
