@@ -80,7 +80,8 @@ def maximise(scheme: Scheme, patterns: Patterns) -> Solution:
         flat=ridge / 2,
         longest_step=4,
     )
-    covariance, flat = pseudo_inverse(best.information, FLAT)
+    # Along a whole scale the ridge, and the rounding that it covers, add up over the items.
+    covariance, flat = pseudo_inverse(best.information, FLAT + 10 * ridge * patterns.items)
     ceiling = at_ceiling(
         (part.taken, counts)
         for given in sums

@@ -188,3 +188,14 @@ def test_only_likelihoods_of_the_same_thing_share_a_label(model, responses):
 def test_a_spec_without_a_conditional_likelihood_is_refused(name, model, responses):
     with pytest.raises(fs.FastSlowError, match=f"{name} has no conditional likelihood"):
         fit(responses("cim", 50, 4), model(name))
+
+
+def test_errors_stay_right_where_many_persons_meet_many_items():
+    rng, persons, items = np.random.default_rng(0), 60_000, 300
+    first = rng.integers(items, size=persons)
+    item = np.column_stack([first, (first + rng.integers(1, items, persons)) % items]).ravel()
+    coins = {"correct": rng.integers(2, size=len(item)), "rt": rng.uniform(1, 2, len(item))}
+    trials = pd.DataFrame({"person": np.arange(persons).repeat(2), "item": item, **coins})
+    errors = fs.fit(trials, "cim", estimator="conditional").items()["se"]
+    # Half of an item's 400 pairs split, and each of those has an information of 1/4.
+    assert errors.to_numpy() == pytest.approx(50**-0.5, rel=0.2)
