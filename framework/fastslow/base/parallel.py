@@ -3,6 +3,7 @@
 import contextvars
 import functools
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +20,8 @@ cluster_map: contextvars.ContextVar[Mapper | None] = contextvars.ContextVar("map
 _inside_task = contextvars.ContextVar("inside_task", default=False)
 _limiting_blas = threading.Lock()
 CORES = os.process_cpu_count() or 1
+#: From this many parameters on, inverting the information gains from several cores.
+LARGE_MATRIX = 600
 
 
 def parallel_map[Task, Value](
@@ -59,8 +62,9 @@ def _run_task[Task, Value](function: Callable[[Task], Value], task: Task) -> Val
         _inside_task.reset(token)
 
 
-@functools.cache
-def _thread_pools() -> Any:
+@functools.lru_cache(maxsize=1)
+def _thread_pools(_modules: int) -> Any:
+    """Found again after any import, since SciPy loads a BLAS of its own."""
     return ThreadpoolController()
 
 
@@ -78,7 +82,7 @@ def one_blas_thread(wanted: bool = True) -> Iterator[None]:
     with ExitStack() as stack:
         if wanted and _limiting_blas.acquire(blocking=False):
             stack.callback(_limiting_blas.release)
-            stack.enter_context(_thread_pools().limit(limits=1))
+            stack.enter_context(_thread_pools(len(sys.modules)).limit(limits=1))
         yield
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from fastslow.base import newton_bfgs
 from fastslow.base.arrays import Bools, Floats, Ints
 from fastslow.base.errors import FastSlowError
+from fastslow.base.parallel import LARGE_MATRIX, one_blas_thread
 from fastslow.base.progress import working
 from fastslow.core.components import Estimator
 from fastslow.core.fits import Fit, Status
@@ -141,7 +142,8 @@ def fit_conditional(model: Model, responses: Responses) -> ConditionalFit:
     if not isinstance(model, SpecModel):
         raise FastSlowError(f"The conditional estimator needs a spec, and {model.name} has none.")
     scheme, units = scheme_of(model), units_of(model)[1][:, None]
-    with working(f"Fitting {model.name}"):
+    is_small = scheme.parameters * len(responses.items) < LARGE_MATRIX
+    with working(f"Fitting {model.name}"), one_blas_thread(is_small):
         solution = maximise(scheme, Patterns.of(responses, scheme.parameters))
     x, flat = solution.values, solution.flat
     lost = _lost(solution)

@@ -7,7 +7,7 @@ import pandas as pd
 from fastslow.base.arrays import Bools, Floats, Ints
 from fastslow.base.errors import FastSlowError, check_between, check_count
 from fastslow.base.newton_bfgs import Maximum, maximise
-from fastslow.base.parallel import one_blas_thread
+from fastslow.base.parallel import LARGE_MATRIX, one_blas_thread
 from fastslow.base.progress import working
 from fastslow.core.components import Estimator
 from fastslow.core.fits import Status
@@ -34,8 +34,6 @@ REFINEMENT, REFINEMENTS = 1.3, 4
 #: A standard deviation below this many units is on the boundary, as is this share of one that the
 #: others leave.
 NARROWEST = 0.03
-#: From this many parameters on, inverting the information gains from several cores.
-LARGE_MATRIX = 600
 PARTCHEV = (
     "Partchev, I., & De Boeck, P. (2012). Can fast and slow intelligence be differentiated? "
     "Intelligence, 40(1), 23-32."
