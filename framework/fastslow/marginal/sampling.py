@@ -105,7 +105,9 @@ def _draw_node(spec: Spec, node: Branch, own: Columns, rng: np.random.Generator)
     assert isinstance(node, TimeNode)
     if node.family.quantile:
         normal = {"_normal": rng.standard_normal(count)}
-        return {"time": _program(spec, node, node.family.quantile)(own | normal)}
+        time = _program(spec, node, node.family.quantile)(own | normal)
+        # A heavy tail can run past the range of floats, at either end.
+        return {"time": np.where(time < 0, time, np.clip(time, 1e-30, 1e30))}
     program, drawn = _program(spec, node, node.family.log_density), np.zeros((2, count))
     for start in range(0, count, ROWS):
         rows = {name: column[start : start + ROWS] for name, column in own.items()}
