@@ -22,6 +22,7 @@ type Columns = dict[str, Floats]
 #: A density is inverted on cells of log time: this many, over this range, then as many again.
 CELLS, LEAST, MOST = 160, -9.0, 15.0
 ROWS = 1000
+LONGEST = 1e30
 
 
 def draw_persons(values: Values, data: Observations, rng: np.random.Generator) -> Floats:
@@ -107,7 +108,7 @@ def _draw_node(spec: Spec, node: Branch, own: Columns, rng: np.random.Generator)
         normal = {"_normal": rng.standard_normal(count)}
         time = _program(spec, node, node.family.quantile)(own | normal)
         # A heavy tail can run past the range of floats, at either end.
-        return {"time": np.where(time < 0, time, np.clip(time, 1e-30, 1e30))}
+        return {"time": np.where(time < 0, time, np.clip(time, 1 / LONGEST, LONGEST))}
     program, drawn = _program(spec, node, node.family.log_density), np.zeros((2, count))
     for start in range(0, count, ROWS):
         rows = {name: column[start : start + ROWS] for name, column in own.items()}

@@ -15,7 +15,7 @@ from fastslow.data.trials import Trials
 from fastslow.marginal.layout import Values
 from fastslow.marginal.observations import Observations
 from fastslow.specs.spec import Spec
-lazy from fastslow.marginal.sampling import draw, draw_persons
+lazy from fastslow.marginal.sampling import LONGEST, draw, draw_persons
 lazy from fastslow.marginal.starts import suited_values
 
 MOST_RESPONSES = 20_000_000
@@ -107,6 +107,8 @@ class TimedTestScenario(Scenario):
         )
         drawn = draw(spec, values, design, draw_persons(values, design, rng), rng)
         limit = np.inf if self.deadline is None else self.deadline
+        if np.isin(np.minimum(drawn["time"], limit), (1 / LONGEST, LONGEST)).any():
+            raise FastSlowError(f"{spec.name} gives times of 0 or infinity at these values.")
         columns = {
             "person": pd.Categorical.from_codes(person, numbered(self.persons)),
             "item": pd.Categorical.from_codes(item, numbered(self.items)),

@@ -7,6 +7,7 @@ from scipy.special import expit
 import fastslow as fs
 from fastslow.marginal.integral import density_program
 from fastslow.marginal.observations import Record
+from fastslow.marginal.sampling import draw_given
 from fastslow.marginal.starts import set_up
 from fastslow_plugins.time_models import MODELS
 from fastslow_plugins.time_models.checks import DensityChecks
@@ -76,3 +77,13 @@ def test_simulations_use_the_scale_that_fits_report(name):
     sds = dict(zip(spec.person, truth.covariances[0].diagonal() ** 0.5, strict=True))
     fixed = set_up(spec, data.observations).layout.unit
     assert [sds[parameter] for parameter in fixed] == pytest.approx([1] * len(fixed))
+
+
+def test_a_tail_that_overflows_can_be_drawn_from_but_not_simulated():
+    spec, wild = fs.installed().model("flexible-guessing").spec, {"log_tail": -1.5, "skew": 3}
+    names = (*spec.person, *spec.item, *spec.shared)
+    known = {name: np.full(100, wild.get(name, 0.5), float) for name in names}
+    times = draw_given(spec, known, 100, np.random.default_rng(0))["time"]
+    assert np.isfinite(times).all() and times.max() > 1e20
+    with pytest.raises(fs.FastSlowError, match="times of 0 or infinity"):
+        fs.simulate("flexible-guessing", persons=20, items=5, seed=1, values=wild)
