@@ -12,7 +12,7 @@ from fastslow.results.result import Comparison, Drawer
 from fastslow.results.text import listing
 from fastslow_plugins.time_models import methods
 from fastslow_plugins.time_models.curves import curves
-from fastslow_plugins.time_models.figures import draw_accuracy, draw_distribution, draw_evidence
+from fastslow_plugins.time_models.figures import draw_evidence
 from fastslow_plugins.time_models.fit import TimeFit
 from fastslow_plugins.time_models.responses import TimedResponses
 
@@ -35,8 +35,7 @@ class TimeComparison(Comparison):
         return {"Models": self.table, **tables, **self.details}
 
     def figures(self) -> dict[str, Drawer]:
-        drawers = {"fit": draw_evidence, "accuracy": draw_accuracy, "times": draw_distribution}
-        own: dict[str, Drawer] = {name: partial(one, self.curves) for name, one in drawers.items()}
+        own: dict[str, Drawer] = {"fit": partial(draw_evidence, self.curves)}
         return own | super().figures()
 
 

@@ -14,24 +14,15 @@ STYLES = ("-", "--", "-.", ":")
 
 
 def draw_evidence(curves: pd.DataFrame, figure: Figure) -> None:
-    figure.set_label("Accuracy by residual time, and the residual times, observed and as fitted.")
+    figure.set_label(
+        "Accuracy by residual time, with 95% intervals, and the residual times: observed and "
+        "as fitted."
+    )
     figure.set_size_inches(8, 3.6)
     left, right = figure.subplots(1, 2)
     _accuracy(curves, left)
     _distribution(curves, right)
     figure.legend(*right.get_legend_handles_labels(), loc="outside lower center", ncols=4)
-
-
-def draw_accuracy(curves: pd.DataFrame, figure: Figure) -> None:
-    figure.set_label("Accuracy by residual time: observed, with 95% intervals, and as fitted.")
-    _accuracy(curves, axes := figure.subplots())
-    axes.legend()
-
-
-def draw_distribution(curves: pd.DataFrame, figure: Figure) -> None:
-    figure.set_label("The distribution of residual times, observed and as fitted.")
-    _distribution(curves, axes := figure.subplots())
-    axes.legend()
 
 
 def draw_shares(persons: pd.DataFrame, figure: Figure) -> None:

@@ -13,12 +13,7 @@ from fastslow_plugins.time_models import methods, wording
 from fastslow_plugins.time_models.contest import Entry
 from fastslow_plugins.time_models.curves import curves
 from fastslow_plugins.time_models.decision import CLEAR_Z, ONE, TWO, Decision
-from fastslow_plugins.time_models.figures import (
-    draw_accuracy,
-    draw_distribution,
-    draw_evidence,
-    draw_shares,
-)
+from fastslow_plugins.time_models.figures import draw_evidence, draw_shares
 from fastslow_plugins.time_models.model import TimeModel
 from fastslow_plugins.time_models.responses import TimedResponses
 
@@ -62,10 +57,7 @@ class Verdict(Result):
         }
 
     def figures(self) -> dict[str, Drawer]:
-        drawers = {"evidence": draw_evidence, "accuracy": draw_accuracy, "times": draw_distribution}
-        figures: dict[str, Drawer] = {
-            name: partial(drawer, self.curves) for name, drawer in drawers.items()
-        }
+        figures: dict[str, Drawer] = {"evidence": partial(draw_evidence, self.curves)}
         return figures | (
             {"persons": partial(draw_shares, self.persons)} if len(self.persons) else {}
         )

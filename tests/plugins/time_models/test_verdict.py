@@ -93,7 +93,7 @@ def test_a_verdict_is_saved_and_drawn(guessing, tmp_path):
     loaded = fs.load(tmp_path / "verdict.json")
     assert str(loaded) == str(result)
     assert loaded.responses["p_fast"].tolist() == pytest.approx(result.responses["p_fast"].tolist())
-    assert [len(loaded.plot(name).axes) for name in loaded.figures()] == [2, 1, 1, 1]
+    assert [len(loaded.plot(name).axes) for name in loaded.figures()] == [2, 1]
 
 
 def test_a_small_test_cannot_show_one_process_whatever_the_unit_and_order():
