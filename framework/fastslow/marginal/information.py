@@ -24,17 +24,17 @@ MOST_SHARES = 4
 def information(likelihood: Likelihood, x: Floats) -> Floats:
     """Minus the Hessian of the marginal log-likelihood."""
     layout, chunks = likelihood.layout, likelihood.chunks
+    values, shares = layout.values(x), min(len(chunks), MOST_SHARES)
 
     @np.errstate(all="ignore")
     def of_share(first: int) -> Floats:
         total = np.zeros((layout.size, layout.size))
         for chunk in chunks[first::shares]:
-            integral = likelihood.integral(chunk, layout.values(x))
+            integral = likelihood.integral(chunk, values)
             _add_complete(total, likelihood, integral, x)
             _subtract_missing(total, likelihood, integral, x)
         return total
 
-    shares = min(len(chunks), MOST_SHARES)
     with np.errstate(all="ignore"):
         total = functools.reduce(operator.iadd, parallel_map(of_share, range(shares)))
     return np.nan_to_num(total + total.T, posinf=0, neginf=0) / 2

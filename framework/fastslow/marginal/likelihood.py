@@ -77,10 +77,12 @@ class Likelihood:
             by_person[chunk.persons] = integral.loglik
             return integral.scores(integral.weights) if gradient else None
 
-        scores, slope = list(filter(None, parallel_map(scores_of, self.chunks))), np.zeros(len(x))
+        slope, scores = np.zeros(len(x)), []
         with np.errstate(all="ignore"):
-            for chunk, own in zip(self.chunks, scores, strict=gradient):
-                slope += self.total(chunk, own, jacobian)
+            for chunk, own in zip(self.chunks, parallel_map(scores_of, self.chunks), strict=True):
+                if own is not None:
+                    scores.append(own)
+                    slope += self.total(chunk, own, jacobian)
         loglik = float(by_person.sum())
         # A step that failed badly must not take the grids with it.
         if loglik > self._kept - 0.2 * self.data.persons:
