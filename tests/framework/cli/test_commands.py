@@ -69,7 +69,11 @@ def test_ctrl_c_stops_a_long_run_and_writes_nothing(tmp_path):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as run:
         os.close(terminal)
-        shown = os.read(screen, 1000)  # The sign of progress says that the work has begun.
+        shown = b""
+        while b"Replicates" not in shown:
+            more = os.read(screen, 1000)
+            assert more, shown
+            shown += more
         run.send_signal(signal.SIGINT)
         with contextlib.suppress(OSError):  # How Linux says that the terminal has closed.
             while more := os.read(screen, 1000):
