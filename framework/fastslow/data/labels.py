@@ -38,7 +38,7 @@ def label_order(labels: Sequence[str] | pd.Index) -> Ints:
     """The order of the labels: by number if every one is a number, else as text."""
     text = pd.Index(labels)
     order = text.argsort()
-    numbers = np.asarray(pd.to_numeric(text[order].to_series(), errors="coerce"), dtype=float)
+    numbers = np.asarray(pd.to_numeric(text.to_numpy(object), errors="coerce"), float)[order]
     return order[np.argsort(numbers, kind="stable")] if np.isfinite(numbers).all() else order
 
 

@@ -16,6 +16,8 @@ LATENESS = (0, 0.0003, 0.0007, 0.0015, 0.004, 0.01, 0.025, 0.06)
 STRETCH = 0.15
 #: Chance reaches this log likelihood ratio about once in a hundred million windows.
 _EVIDENCE = 16
+#: The most responses from a tower's start onwards, as a multiple of those in it.
+_AFTER_A_TOWER = 1.1
 
 
 @attrs.frozen
@@ -43,56 +45,76 @@ def find_piles(
     A group's tally starts at its floor, and `totals` counts its responses below that too. Without
     accuracy (`scored`), only a tall pile at the very end is one.
     """
+    first, stop, below, right_below = _crowded_windows(tally, tick, floors, scored)
+    if not len(first):
+        return []
+    group, time, high = tally.groups[first], tally.times[first], tally.times[stop - 1]
+    reach, step = stretch(time, tick), _step(time, tick)
+    (size, right), span = tally.between(first, stop), high - time + step
+    above, _ = tally.between(stop, tally.find(group, high + reach, past=True))
+    beside = np.maximum(below, above)
+    (soon, right_soon), (rest, right_rest) = _soon_and_rest(tally, first, tick)
+
+    accuracy = (right_below + 0.5) / (below + 1)
+    is_brief = span <= 0.011 * time + step
+    # On a coarse clock the pile also holds the last true responses.
+    allowed = np.where(is_brief, np.maximum(0.1, accuracy / 2), 0.1)
+    is_wrong = right <= allowed * size
+    # Times may cluster on a screen's frames, so a tower is measured over 1% at least.
+    height = size / np.maximum(span, 0.01 * time) / ((beside + 1) / reach)
+    is_tower = (height >= 5) & (rest <= np.minimum(_AFTER_A_TOWER * size, totals[group] / 2))
+    is_tower &= is_brief | (not scored)
+    stragglers = np.where(right_rest == right_soon, 1 / 3, 1 / 10)
+    ends_wrong = is_wrong & (right_rest <= allowed * rest) & (rest - soon <= stragglers * rest)
+
+    crowding = _log_ratio(size, beside, span / (span + reach))
+    failing = _log_ratio(right, size - right, accuracy) * (right < accuracy * size)
+    failing *= below / (below + size / 4)  # That accuracy is itself an estimate.
+    evidence, is_dense = crowding + failing, size / span >= 2 * beside / reach
+    found = np.flatnonzero(is_dense & (is_wrong | is_tower) & (evidence >= _EVIDENCE))
+    # Times that hardly vary are crowded too, but nothing leads up to them.
+    is_last = is_tower | (ends_wrong & (is_brief | (rest <= 0.75 * totals[group])))
+    stands_out = (right <= 0.1 * size) & (height >= 2) & (failing >= _EVIDENCE)
+    piles = [
+        Pile(group[k], time[k], high[k], size[k], is_last[k], stands_out[k])
+        for k in found[np.argsort(-evidence[found], kind="stable")]
+    ]
+    return _apart(piles, tick)
+
+
+def _step(times: Floats, tick: float) -> Floats:
+    return np.asarray(np.maximum(tick, times / BINS_PER_DOUBLING))
+
+
+def _soon_and_rest(tally: TimeTally, first: Ints, tick: float) -> tuple[Ints, Ints]:
+    """The counts from each entry on: as far as a time-out can be late, and to the group's end."""
+    group, time = tally.groups[first], tally.times[first]
+    late = time * (1 + LATENESS[-1]) + 1.01 * _step(time, tick)
+    soon, rest = (tally.between(first, tally.find(group, end, past=True)) for end in (late, np.inf))
+    return soon, rest
+
+
+def _crowded_windows(tally: TimeTally, tick: float, floors: Floats, scored: bool) -> Ints:
+    """The windows that are twice as dense as the stretch below them.
+
+    The rows are each one's first entry, its end, and that stretch's responses and right ones.
+    """
     first = np.flatnonzero(tally.times > 3.5 * tick)
     first = first[(tally.times - stretch(tally.times, tick))[first] >= floors[tally.groups[first]]]
+    if not scored:
+        (soon, _), (rest, _) = _soon_and_rest(tally, first, tick)
+        first = first[rest <= _AFTER_A_TOWER * soon]
     group, time = tally.groups[first], tally.times[first]
-    reach, step = stretch(time, tick), np.maximum(tick, time / BINS_PER_DOUBLING)
-    below, right_below = tally.between(tally.find(group, time - reach), first)
-    found: list[tuple[float, Pile]] = []
-    for lateness in (*LATENESS, None):
-        # A coarse clock logs a late time-out one tick on.
-        end = time + 1.01 * step if lateness is None else time * (1 + lateness)
+    reach, step = stretch(time, tick), _step(time, tick)
+    below = tally.between(tally.find(group, time - reach), first)
+    least_density, windows = 2 * below[0] / reach, []
+    # A coarse clock logs a late time-out one tick on.
+    for end in (*(time * (1 + lateness) for lateness in LATENESS), time + 1.01 * step):
         stop = tally.find(group, end, past=True)
-        size, right = tally.between(first, stop)
-        span = tally.times[stop - 1] - time + step
-        at = np.flatnonzero((size >= 3) & (size / span >= 2 * below / reach))
-        if not len(at):
-            continue
-        size, right, span, stop, own = size[at], right[at], span[at], stop[at], group[at]
-        high, late = tally.times[stop - 1], time[at] * (1 + LATENESS[-1]) + 1.01 * step[at]
-        above, _ = tally.between(stop, tally.find(own, high + reach[at], past=True))
-        beside = np.maximum(below[at], above)
-        rest, right_rest = tally.between(first[at], tally.find(own, np.inf, past=True))
-        soon, right_soon = tally.between(first[at], tally.find(own, late, past=True))
-
-        accuracy = (right_below[at] + 0.5) / (below[at] + 1)
-        is_brief = span <= 0.011 * time[at] + step[at]
-        # On a coarse clock the pile also holds the last true responses.
-        allowed = np.where(is_brief, np.maximum(0.1, accuracy / 2), 0.1)
-        is_wrong = right <= allowed * size
-        # Times may cluster on a screen's frames, so a tower is measured over 1% at least.
-        height = size / np.maximum(span, 0.01 * time[at]) / ((beside + 1) / reach[at])
-        is_tower = (height >= 5) & (rest <= np.minimum(1.1 * size, totals[own] / 2))
-        is_tower &= is_brief | (not scored)
-        stragglers = np.where(right_rest == right_soon, 1 / 3, 1 / 10)
-        ends_wrong = is_wrong & (right_rest <= allowed * rest) & (rest - soon <= stragglers * rest)
-
-        crowding = _log_ratio(size, beside, span / (span + reach[at]))
-        failing = _log_ratio(right, size - right, accuracy) * (right < accuracy * size)
-        failing *= below[at] / (below[at] + size / 4)  # That accuracy is itself an estimate.
-        is_dense = size / span >= 2 * beside / reach[at]
-        is_pile = is_dense & (is_wrong | is_tower) & (crowding + failing >= _EVIDENCE)
-        # Times that hardly vary are crowded too, but nothing leads up to them.
-        is_last = is_tower | (ends_wrong & (is_brief | (rest <= 0.75 * totals[own])))
-        stands_out = (right <= 0.1 * size) & (height >= 2) & (failing >= _EVIDENCE)
-        found += [
-            (
-                crowding[k] + failing[k],
-                Pile(own[k], time[at[k]], high[k], size[k], is_last[k], stands_out[k]),
-            )
-            for k in np.flatnonzero(is_pile)
-        ]
-    return _apart([pile for _, pile in sorted(found, key=lambda pair: -pair[0])], tick)
+        size, span = tally.between(first, stop)[0], tally.times[stop - 1] - time + step
+        at = np.flatnonzero((size >= 3) & (size / span >= least_density))
+        windows.append([first[at], stop[at], *below[:, at]])
+    return np.concatenate(windows, axis=1)
 
 
 def _log_ratio(hits: Ints, misses: Ints, chance: Floats) -> Floats:

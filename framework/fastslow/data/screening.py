@@ -35,7 +35,8 @@ def screen(parts: Partitions, source: str, options: Mapping[str, Any]) -> Partit
         parts = parts.map(partial(_trimmed, *trim))
     # Analyses of items find their own time-outs, since a deadline or repeats may come first.
     is_experiment = by == "condition" and is_checked and len(tally)
-    if is_experiment and (limits := find_limits(parts, "condition")):
+    unchanged = tally if parts is as_read else None
+    if is_experiment and (limits := find_limits(parts, "condition", unchanged)):
         parts = parts.map(partial(_in_time, limits))
     right, total = tally.right.sum(), tally.responses.sum()
     if parts is not as_read:

@@ -64,7 +64,7 @@ class Trials(Data):
 
     def codes(self, column: str) -> Ints:
         """Each row's position in `labels(column)`."""
-        return self.frame[column].cat.codes.to_numpy()
+        return np.asarray(self.frame[column].array.codes)
 
     def labels(self, column: str) -> pd.Index:
         """The labels of a column. Those whose rows were all left out are still among them."""

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from fastslow.base.arrays import Ints
+from fastslow.base.arrays import Bools, Ints
 from fastslow.base.errors import DataError, listing
+from fastslow.base.sorting import run_starts
 from fastslow.data.partitions import Partitions
 from fastslow.data.time_tally import BINS_PER_DOUBLING, TimeTally, time_bins
 from fastslow.data.trials import Trials
@@ -20,6 +21,24 @@ _SAMPLE, _EACH = 200_000, 20
 _AS_IS = "If the times are right, give as_is=True (--as-is)."
 
 
+class _Summary(NamedTuple):
+    """For each label: its responses, the sum of their bins, the right ones, and the bins' range."""
+
+    labels: Any
+    size: Ints
+    total: Ints
+    right: Ints
+    low: Ints
+    high: Ints
+
+    def of(self, rows: Bools) -> _Summary:
+        return self if rows.all() else _Summary(*(column[rows] for column in self))
+
+
+#: How each count of a summary is added up.
+_WAYS = (np.add, np.add, np.add, np.minimum, np.maximum)
+
+
 def check_units(
     parts: Partitions, tally: TimeTally, columns: Sequence[str], codes: list[float], source: str
 ) -> None:
@@ -27,18 +46,22 @@ def check_units(
     groupings = [name for name in (FILE, "person", "item", "condition") if name in columns]
     summaries = parts.gather(partial(_summaries, groupings, codes))
     for at, name in enumerate(groupings):
-        found = pd.concat([summary[at] for summary in summaries])
-        if len(summaries) > 1:
-            ways = {"size": "sum", "sum": "sum", "right": "sum", "low": "min", "high": "max"}
-            found = found.groupby(level=0, sort=False).agg(ways)
-        noun = name.strip("{}")
-        _check_one_unit(found[found["size"] > 1], noun, source)
+        found = _pooled([summary[at] for summary in summaries])
+        found, noun = found.of(found.size > 1), name.strip("{}")
+        _check_one_unit(found, noun, source)
         if name != FILE:
-            _check_times_vary(found[found["size"] > 1], noun, tally, source)
+            _check_times_vary(found, noun, tally, source)
 
 
-def _summaries(groupings: Sequence[str], codes: list[float], trials: Trials) -> list[pd.DataFrame]:
-    """For each label: its responses and right ones, and the sum and range of their bins."""
+def _pooled(parts: Sequence[_Summary]) -> _Summary:
+    if len(parts) == 1:
+        return parts[0]
+    labels, *columns = map(np.concatenate, zip(*parts, strict=True))
+    owner, labels = pd.factorize(labels)
+    return _by_owner(labels, owner, columns)
+
+
+def _summaries(groupings: Sequence[str], codes: list[float], trials: Trials) -> list[_Summary]:
     found = []
     for name in groupings:
         rows: slice | Ints = slice(None)
@@ -55,44 +78,45 @@ def _summaries(groupings: Sequence[str], codes: list[float], trials: Trials) -> 
     return found
 
 
-def _summary(group: Ints, bins: Ints, right: Any, labels: pd.Index) -> pd.DataFrame:
+def _summary(group: Ints, bins: Ints, right: Any, labels: pd.Index) -> _Summary:
     # Rows mostly come in runs of one person, and a run is summed in one step.
-    starts = np.flatnonzero(np.concatenate([[True], group[1:] != group[:-1]])[: len(group)])
-    owner = group[starts].astype(np.intp)
-    columns = {"size": np.bincount(owner, np.diff(starts, append=len(group)), len(labels))}
-    for column, how, values in (
-        ("sum", np.add, bins),
-        ("right", np.add, right),
-        ("low", np.minimum, bins),
-        ("high", np.maximum, bins),
-    ):
-        if len(starts) < len(group):
-            values = how.reduceat(values, starts, dtype=np.int64 if how is np.add else None)
-        columns[column] = np.full(len(labels), (1 << 30) * (column == "low"))
-        how.at(columns[column], owner, values.astype(np.int64))
-    return pd.DataFrame(columns, labels)
+    starts, columns = run_starts(group), [bins, right, bins, bins]
+    if len(starts) < len(group):
+        columns = [
+            how.reduceat(values, starts, dtype=np.int64 if how is np.add else None)
+            for how, values in zip(_WAYS[1:], columns, strict=True)
+        ]
+    sizes = np.diff(starts, append=len(group))
+    return _by_owner(labels, group[starts].astype(np.intp), [sizes, *columns])
 
 
-def _check_one_unit(found: pd.DataFrame, noun: str, source: str) -> None:
+def _by_owner(labels: Any, owner: Ints, columns: Sequence[Any]) -> _Summary:
+    totals = [np.full(len(labels), (1 << 30) * (how is np.minimum)) for how in _WAYS]
+    for how, total, values in zip(_WAYS, totals, columns, strict=True):
+        how.at(total, owner, values.astype(np.int64))
+    return _Summary(labels, *totals)
+
+
+def _check_one_unit(found: _Summary, noun: str, source: str) -> None:
     """Another unit makes a group of its own, far off. Fast and slow persons trail off instead."""
-    if len(found) < 2 or np.ptp(found["sum"].to_numpy() / found["size"]) < 4 * BINS_PER_DOUBLING:
+    doublings = found.total / found.size / BINS_PER_DOUBLING
+    if len(doublings) < 2 or np.ptp(doublings) < 4:
         return
-    doublings = found["sum"] / found["size"] / BINS_PER_DOUBLING
-    ratio = 2 ** (doublings - doublings.quantile(0.5, "lower"))
+    ratio = 2 ** (doublings - np.quantile(doublings, 0.5, method="lower"))
     # Milliseconds beside seconds, and then minutes or hundredths, which need more evidence.
     for near, far, typical, fewest in ((50, 200, 400, 2), (6, 20, 45, 5)):
         for is_slower, off in ((True, ratio), (False, 1 / ratio)):
-            odd = (off > far) & (found["size"] >= fewest)
-            factor = off[odd].median() / off[~odd].median() if odd.any() else 1
+            odd = (off > far) & (found.size >= fewest)
+            factor = np.median(off[odd]) / np.median(off[~odd]) if odd.any() else 1
             if factor < typical:
                 continue
-            own, rest = (part["right"].sum() / part["size"].sum() for part in (found[odd], found))
+            own, rest = (part.right.sum() / part.size.sum() for part in (found.of(odd), found))
             is_careless = not is_slower and far < 200 and own < 0.8 * rest
-            is_apart = 4 * off.between(near, far).sum() <= odd.sum()
+            is_apart = 4 * ((off >= near) & (off <= far)).sum() <= odd.sum()
             if is_apart and not is_careless and (far == 200 or noun in ("file", "person")):
-                names = listing(map(repr, found.index[odd]))
+                names = listing(map(repr, found.labels[odd]))
                 raise DataError(
-                    f"{source}: the times of {odd.sum():,} of {len(found):,} {noun}s are about "
+                    f"{source}: the times of {odd.sum():,} of {len(odd):,} {noun}s are about "
                     f"{float(f'{factor:.1g}'):,.0f} times as "
                     f"{'long' if is_slower else 'short'} as the others', so they seem to be in "
                     f"another unit, such as seconds beside milliseconds: {names}. Convert them to "
@@ -100,20 +124,18 @@ def _check_one_unit(found: pd.DataFrame, noun: str, source: str) -> None:
                 )
 
 
-def _check_times_vary(found: pd.DataFrame, noun: str, tally: TimeTally, source: str) -> None:
+def _check_times_vary(found: _Summary, noun: str, tally: TimeTally, source: str) -> None:
     """One time for all of a person's items is the time of the whole test, or its mean."""
-    same = found["low"] == found["high"]
-    if len(found) < 5 or same.mean() < 0.9:
+    same = found.low == found.high
+    if len(same) < 5 or same.mean() < 0.9:
         if noun != "person" or not same.any():
             return
         # On a coarse clock rapid guesses all take one tick, and time-outs are all alike too.
-        long = found["low"] > time_bins(10 * tally.tick)
-        same &= (
-            long & (found["size"] >= 8) & (found["right"] > 0) & (found["high"] < tally.keys[-1])
-        )
+        long = found.low > time_bins(10 * tally.tick)
+        same &= long & (found.size >= 8) & (found.right > 0) & (found.high < tally.keys[-1])
     if same.any():
         raise DataError(
-            f"{source}: {same.sum():,} of {len(found):,} {noun}s have one time for all their "
-            f"responses ({listing(map(repr, found.index[same]), 5)}), so it is a total, a mean or "
+            f"{source}: {same.sum():,} of {len(same):,} {noun}s have one time for all their "
+            f"responses ({listing(map(repr, found.labels[same]), 5)}), so it is a total, a mean or "
             f"a limit. Name the column of each response's own time with rt= (--rt). {_AS_IS}"
         )
