@@ -14,7 +14,7 @@ from fastslow.core.registry import installed
 from fastslow.results.checks import Checks
 from fastslow.results.combined import StudyResult
 from fastslow.results.result import Evidence, Result
-from fastslow.results.storage import FORMAT, build_from, from_json, identifier_of
+from fastslow.results.storage import FORMAT, build_from, from_json, identifier_of, packed
 
 
 def load(path: PathLike) -> Any:
@@ -31,7 +31,7 @@ def load(path: PathLike) -> Any:
         >>> fs.load("result.json").conclusion
     """
     try:
-        stored = json.loads(Path(path).read_bytes())
+        stored = json.loads(Path(path).read_bytes(), array_hook=packed)
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, RecursionError) as error:

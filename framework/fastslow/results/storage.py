@@ -4,10 +4,12 @@ The values are plain JSON, for any script to read. What JSON cannot say (that a 
 or a null a NaN) is kept apart under "$types". docs/results.md describes the format.
 """
 
+import functools
 import json
 import math
 import operator
 import os
+import pickle
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -23,6 +25,7 @@ FORMAT = 1
 #: Makes a result from its identifier and its fields.
 type Builder = Callable[[str, dict[str, Any]], Any]
 _NOT_FINITE = {math.inf: "Infinity", -math.inf: "-Infinity"}
+_LONG_LIST = 100_000
 
 
 def to_json(result: Record) -> str:
@@ -34,6 +37,17 @@ def json_pieces(result: Record) -> Iterator[str]:
     kind = {"$kind": types["kind"], "$package": types["package"]}
     yield from _laid_out({"$format": FORMAT, **kind, **values, "$types": types["parts"]})
     yield "\n"
+
+
+def packed(cells: list[Any]) -> Any:
+    """For JSON's `array_hook`. As Python objects, a large table's cells may not fit in memory."""
+    if len(cells) < _LONG_LIST:
+        return cells
+    return functools.partial(pickle.loads, pickle.dumps(cells))
+
+
+def _unpacked(value: Any) -> Any:
+    return value() if callable(value) else value
 
 
 def from_json(stored: dict[str, Any], build: Builder) -> Any:
@@ -153,6 +167,7 @@ def _cells(column: pd.Series) -> Any:
 
 
 def _decode(value: Any, types: Any, build: Builder | None = None) -> Any:
+    value = _unpacked(value)
     match types and types["type"]:
         case None:
             return value
@@ -201,12 +216,14 @@ def _decode_frame(values: Mapping[str, Any], types: Any) -> pd.DataFrame:
     return frame
 
 
-def _decode_column(values: list[Any], types: Any) -> pd.Series:
-    dtype = types["dtype"]
+def _decode_column(values: Any, types: Any) -> pd.Series:
+    values, dtype = _unpacked(values), types["dtype"]
     column: pd.Series
     if dtype == "category":
         stored, own = types["categories"]
-        codes = pd.Index(stored, dtype=object).get_indexer(pd.Index(values, dtype=object))
+        codes = pd.Index(_unpacked(stored), dtype=object).get_indexer(
+            pd.Index(values, dtype=object)
+        )
         categories = pd.Index(_decode_column(stored, own))
         return pd.Series(pd.Categorical.from_codes(codes, categories, types["ordered"]))
     if dtype == "object":

@@ -131,3 +131,14 @@ def test_a_file_that_is_absent_or_cut_short_says_so(result, tmp_path):
     (tmp_path / "cut.json").write_text(to_json(result)[:200])
     with pytest.raises(fs.DataError, match="not JSON"):
         load(tmp_path / "cut.json")
+
+
+def test_long_columns_and_lists_load_whole(tmp_path):
+    numbers = np.arange(100_001)
+    table = pd.DataFrame({"n": numbers, "x": np.where(numbers % 7, numbers / 3, np.nan)})
+    table["label"] = pd.Categorical(numbers.astype(str))
+    options = {"order": tuple(range(100_001)), "weights": numbers / 2}
+    loaded = again(fs.Evidence(title="Long", conclusion="", table=table, options=options), tmp_path)
+    pd.testing.assert_frame_equal(loaded.table, table)
+    assert loaded.options["order"] == options["order"]
+    assert np.array_equal(loaded.options["weights"], options["weights"])
