@@ -65,6 +65,7 @@ lazy from fastslow_plugins.split_models.scenarios import (
 )
 lazy from fastslow_plugins.time_models.responses import TimedResponses
 lazy from fastslow_plugins.time_models.verdict import verdict
+lazy from fastslow_plugins.time_models.verdict_result import Verdict
 lazy from fastslow_plugins.whole_tests.responses import Responses
 
 __all__ = [
@@ -113,6 +114,7 @@ __all__ = [
     "Test",
     "TimedResponses",
     "Trials",
+    "Verdict",
     "WholeTestScenario",
     "WrongAnswers",
     "check",

@@ -7,7 +7,7 @@ import numpy as np
 from fastslow.base.arrays import Floats
 from fastslow.base.errors import DataError
 from fastslow.base.newton_bfgs import Inverse, Maximum, maximise
-from fastslow.base.parallel import one_blas_thread
+from fastslow.base.parallel import LARGE_MATRIX, one_blas_thread
 from fastslow.marginal.ascent import Ascent
 from fastslow.marginal.density import log_density
 from fastslow.marginal.estimates import Estimates
@@ -42,7 +42,7 @@ def estimate(spec: Spec, data: Observations) -> Estimates:
             f"{MOST_PARAMETERS:,} for standard errors. Fit fewer items at a time."
         )
     problem, grids = set_up(spec, data), grid_sizes(spec)
-    with one_blas_thread(problem.layout.size < 1000):
+    with one_blas_thread(problem.layout.size < LARGE_MATRIX):
         likelihood, x = _approach(problem, data, grids[0])
         for sizes in grids[1:] or grids:
             likelihood = Likelihood(problem.layout, data, likelihood.sizes, likelihood.grids)

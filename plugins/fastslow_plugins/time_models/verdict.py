@@ -25,7 +25,7 @@ from fastslow_plugins.time_models.responses import TimedResponses
 lazy from fastslow_plugins.time_models import wording
 lazy from fastslow_plugins.time_models.contest import Entry, contest
 lazy from fastslow_plugins.time_models.decision import decide
-lazy from fastslow_plugins.time_models.verdict_result import report_verdict
+lazy from fastslow_plugins.time_models.verdict_result import Verdict, report_verdict
 
 
 class VerdictOptions(ReadOptions, AdmissionOptions, total=False):
@@ -51,7 +51,7 @@ def verdict(
     seed: Seed = 0,
     registry: Registry | None = None,
     **options: Unpack[VerdictOptions],
-) -> Any:
+) -> Verdict | Any:
     """Do accuracy and response times come from one process or two?
 
     Models of one process, and models with two hidden classes of response, are fitted to the times
