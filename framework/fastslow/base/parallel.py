@@ -5,15 +5,16 @@ import functools
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
-lazy from tqdm import tqdm
 
-type Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
+from fastslow.base.progress import with_progress
+
+type Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Generator[Any]]
 
 #: Where labelled work goes while a cluster is in use.
 cluster_map: contextvars.ContextVar[Mapper | None] = contextvars.ContextVar("map", default=None)
@@ -44,14 +45,10 @@ def parallel_map[Task, Value](
     if _inside_task.get() or len(tasks) < 2:
         return [function(task) for task in tasks]
     run = functools.partial(_run_task, function)
-    if label is None:
-        return list(_thread_map(run, tasks))
-    return with_progress((cluster_map.get() or _thread_map)(run, tasks), len(tasks), label)
-
-
-def with_progress[Value](values: Iterable[Value], total: int, label: str) -> list[Value]:
-    """Collect values, with a bar in a terminal once that has taken a second."""
-    return list(tqdm(values, label, total, delay=1, leave=False, unit="batch", disable=None))
+    mapper = (label and cluster_map.get()) or _thread_map
+    # Closing cancels the tasks that wait, wherever a Ctrl-C arrives.
+    with closing(mapper(run, tasks)) as values:
+        return with_progress(values, len(tasks), label) if label else list(values)
 
 
 def _run_task[Task, Value](function: Callable[[Task], Value], task: Task) -> Value:
@@ -86,7 +83,7 @@ def one_blas_thread(wanted: bool = True) -> Iterator[None]:
         yield
 
 
-def _thread_map(function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
+def _thread_map(function: Callable[[Any], Any], tasks: Sequence[Any]) -> Generator[Any]:
     with one_blas_thread():
         pool = ThreadPoolExecutor(CORES)
         try:

@@ -16,7 +16,7 @@ lazy from dask.delayed import delayed
 
 from fastslow.base.errors import DataError
 from fastslow.base.files import PathLike
-from fastslow.base.parallel import with_progress
+from fastslow.base.progress import with_progress
 from fastslow.cluster.pieces import PieceReader, in_pieces, settle
 from fastslow.data.labels import as_labels
 from fastslow.data.ledger import Ledger

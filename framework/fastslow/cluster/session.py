@@ -2,7 +2,7 @@
 
 import pickle
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
@@ -41,7 +41,7 @@ def using(scheduler: Any, registry: Registry) -> Iterator[Any]:
         yield client
 
 
-def _map(client: Any, function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
+def _map(client: Any, function: Callable[[Any], Any], tasks: Sequence[Any]) -> Generator[Any]:
 
     # Dask would pickle a plugin's classes by name, so tasks are pickled here. They travel with
     # the graph and are not scattered, so that those of a lost worker can be run again.
