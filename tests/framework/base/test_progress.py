@@ -33,14 +33,16 @@ def test_only_a_thread_of_its_own_draws_the_bar(monkeypatch):
 
     def values():
         yield 1
-        while "1/2" not in screen.getvalue():
-            time.sleep(0.01)
+        for _ in range(3000):
+            if "1/2" not in screen.getvalue():
+                time.sleep(0.01)
         yield 2
 
     writers = set()
     monkeypatch.setattr("sys.stderr", screen := Screen())
     monkeypatch.setattr(progress, "DELAY", 0.01)
     assert progress.with_progress(values(), 2, "Parts") == [1, 2]
+    assert "1/2" in screen.getvalue()
     assert writers and threading.main_thread() not in writers
 
 
