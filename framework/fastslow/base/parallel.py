@@ -23,6 +23,8 @@ _limiting_blas = threading.Lock()
 CORES = os.process_cpu_count() or 1
 #: From this many parameters on, inverting the information gains from several cores.
 LARGE_MATRIX = 600
+#: Few enough for a block's arrays to stay in the processor's cache.
+ROWS_AT_ONCE = 1 << 17
 
 
 def parallel_map[Task, Value](
@@ -49,6 +51,13 @@ def parallel_map[Task, Value](
     # Closing cancels the tasks that wait, wherever a Ctrl-C arrives.
     with closing(mapper(run, tasks)) as values:
         return with_progress(values, len(tasks), label) if label else list(values)
+
+
+def map_blocks[Value](function: Callable[[slice], Value], rows: int, least: int = 0) -> list[Value]:
+    """`function` of each block of `least` rows or more, on every core. No rows are one block."""
+    size = max(ROWS_AT_ONCE, least)
+    blocks = [slice(start, min(start + size, rows)) for start in range(0, rows or 1, size)]
+    return parallel_map(function, blocks)
 
 
 def _run_task[Task, Value](function: Callable[[Task], Value], task: Task) -> Value:

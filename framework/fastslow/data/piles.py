@@ -4,10 +4,13 @@ This is a scan statistic (Kulldorff, 1997): each short window is compared with t
 it by a likelihood ratio, for its number of responses and for their accuracy.
 """
 
+from functools import partial
+
 import attrs
 import numpy as np
 
 from fastslow.base.arrays import Floats, Ints
+from fastslow.base.parallel import map_blocks
 from fastslow.data.time_tally import BINS_PER_DOUBLING, TimeTally
 
 #: How late a time-out may be logged, as shares of the limit.
@@ -45,7 +48,8 @@ def find_piles(
     A group's tally starts at its floor, and `totals` counts its responses below that too. Without
     accuracy (`scored`), only a tall pile at the very end is one.
     """
-    first, stop, below, right_below = _crowded_windows(tally, tick, floors, scored)
+    crowded = partial(_crowded_windows, tally, tick, floors, scored)
+    first, stop, below, right_below = np.hstack(map_blocks(crowded, len(tally)))
     if not len(first):
         return []
     group, time, high = tally.groups[first], tally.times[first], tally.times[stop - 1]
@@ -94,13 +98,16 @@ def _soon_and_rest(tally: TimeTally, first: Ints, tick: float) -> tuple[Ints, In
     return soon, rest
 
 
-def _crowded_windows(tally: TimeTally, tick: float, floors: Floats, scored: bool) -> Ints:
-    """The windows that are twice as dense as the stretch below them.
+def _crowded_windows(
+    tally: TimeTally, tick: float, floors: Floats, scored: bool, entries: slice
+) -> Ints:
+    """The windows from these entries that are twice as dense as the stretch below them.
 
     The rows are each one's first entry, its end, and that stretch's responses and right ones.
     """
-    first = np.flatnonzero(tally.times > 3.5 * tick)
-    first = first[(tally.times - stretch(tally.times, tick))[first] >= floors[tally.groups[first]]]
+    time = tally.times[entries]
+    has_stretch = time - stretch(time, tick) >= floors[tally.groups[entries]]
+    first = entries.start + np.flatnonzero((time > 3.5 * tick) & has_stretch)
     if not scored:
         (soon, _), (rest, _) = _soon_and_rest(tally, first, tick)
         first = first[rest <= _AFTER_A_TOWER * soon]
@@ -108,10 +115,12 @@ def _crowded_windows(tally: TimeTally, tick: float, floors: Floats, scored: bool
     reach, step = stretch(time, tick), _step(time, tick)
     below = tally.between(tally.find(group, time - reach), first)
     least_density, windows = 2 * below[0] / reach, []
+    running = tally.running[0]
+    before = running.take(first)
     # A coarse clock logs a late time-out one tick on.
     for end in (*(time * (1 + lateness) for lateness in LATENESS), time + 1.01 * step):
         stop = tally.find(group, end, past=True)
-        size, span = tally.between(first, stop)[0], tally.times[stop - 1] - time + step
+        size, span = running.take(stop) - before, tally.times.take(stop - 1) - time + step
         at = np.flatnonzero((size >= 3) & (size / span >= least_density))
         windows.append([first[at], stop[at], *below[:, at]])
     return np.concatenate(windows, axis=1)

@@ -5,41 +5,62 @@ from typing import Any
 
 import attrs
 import numpy as np
-import pandas as pd
 
+from fastslow.base.arrays import Ints
 from fastslow.base.errors import DataError
-from fastslow.base.sorting import sort_with_order
-from fastslow.data.sessions import SessionKeys
+from fastslow.base.parallel import parallel_map
+from fastslow.base.sorting import run_starts, sort_with_order, whole_runs
+from fastslow.data.sessions import session_keys
 from fastslow.data.trials import Trials
 
 _ROWS_SEEN, _LARGEST_TABLE = 5000, 2_000_000
 
 
 def first_responses(trials: Trials, *, by_day: bool, by_row: bool) -> Trials:
-    """The first response of all or of each day: by time, or if `by_row` allows, by row order."""
-    key = SessionKeys.of(trials, by_day=by_day).keys
-    order, ordered = sort_with_order(key)
-    same = np.flatnonzero(ordered[1:] == ordered[:-1])
-    if not len(same):
+    """The first response of all or of each day: by time, or if `by_row` allows, by row order.
+
+    Those of each day come in order of person, day and item, and the others as they were.
+    """
+    keys = session_keys(trials, by_day=by_day)
+    if _rises(keys, np.less):
         return trials
-    earlier, later = order[same], order[same + 1]
-    if not trials.has("time") and not by_row:
-        example = trials.frame.iloc[int(earlier[0])]
+    person = trials.codes("person")
+    order = sort_with_order(keys, whole_runs(person) if _rises(person, np.less_equal) else ())
+    time = trials.frame["time"].to_numpy().view(np.int64) if trials.has("time") else None
+    firsts = parallel_map(lambda own: _earliest(order[own], keys[own], time), whole_runs(keys))
+    kept = np.concatenate(firsts)
+    if len(kept) < len(trials) and time is None and not by_row:
+        example = trials.frame.iloc[int(order[np.argmax(keys[1:] == keys[:-1])])]
         raise DataError(
-            f"{len(same):,} responses repeat an item: person {example['person']!r} answers item "
-            f"{example['item']!r} more than once. "
+            f"{len(trials) - len(kept):,} responses repeat an item: person {example['person']!r} "
+            f"answers item {example['item']!r} more than once. "
             + trials.doubts.get("repeats", "If a column tells the rows apart, choose with --where.")
             + " If the later rows are second tries, name a time= column to use the first of each "
             'day, or give repeats="first" (--repeats first) to keep the first row.'
         )
-    repeated = np.zeros(len(trials), dtype=bool)
-    repeated[later] = True
-    time = trials.frame["time"].to_numpy() if trials.has("time") else None
-    if time is not None and (time[later] < time[earlier]).any():
-        repeated[earlier] = True
-        rows = np.flatnonzero(repeated)
-        repeated[pd.Series(time[rows], index=rows).groupby(key[rows], sort=False).idxmin()] = False
+    if by_day:
+        return trials.only(kept, "repeated")
+    repeated = np.ones(len(trials), dtype=bool)
+    repeated[kept] = False
     return trials.without(repeated, "repeated")
+
+
+def _rises(values: Ints, compare: np.ufunc) -> bool:
+    """Most values that do not rise show it at once."""
+    return all(compare(some[:-1], some[1:]).all() for some in (values[:_ROWS_SEEN], values))
+
+
+def _earliest(rows: Ints, keys: Ints, time: Ints | None) -> Ints:
+    """Of each run of equal keys, the row with the earliest time, or else its first."""
+    starts = run_starts(keys)
+    if time is not None and len(starts) < len(rows):
+        again = np.flatnonzero(keys[1:] == keys[:-1])
+        if (time.take(rows.take(again + 1)) < time.take(rows.take(again))).any():
+            own = time.take(rows)
+            least = np.minimum.reduceat(own, starts).repeat(np.diff(starts, append=len(rows)))
+            ties = np.flatnonzero(own == least)
+            starts = ties[run_starts(keys[ties])]
+    return rows.take(starts)
 
 
 def with_repeats_explained(trials: Trials, head_of: Callable[[int], Mapping[str, Any]]) -> Trials:

@@ -74,7 +74,10 @@ class Scoring(Admission):
         return f"{self.rule:g}"
 
     def apply(self, trials: Trials, *, by_day: bool) -> Trials:
-        """The trials that count, with a `category` column that indexes `CATEGORIES`."""
+        """The trials that count, with a `category` column that indexes `CATEGORIES`.
+
+        With `by_day`, an item counts once a day, and rows are in order of person, day and item.
+        """
         return self.score(InMemory(trials), by_day=by_day).peek(lambda scored: scored)
 
     def apply_with_cuts(self, trials: Trials, *, by_day: bool) -> tuple[Trials, dict[str, Any]]:

@@ -8,9 +8,9 @@ import numpy as np
 
 from fastslow.base.arrays import Bools, Floats, Ints
 from fastslow.base.errors import DataError, listing
+from fastslow.base.parallel import map_blocks
 from fastslow.data.partitions import Partitions
 from fastslow.data.piles import LATENESS, Pile, find_piles
-from fastslow.data.sessions import ROWS_AT_ONCE
 from fastslow.data.time_tally import BINS_PER_DOUBLING, TimeTally
 from fastslow.data.trials import Trials
 
@@ -102,13 +102,16 @@ def _sizes_and_tops(by: str, trials: Trials) -> tuple[Ints, Floats, bool]:
     scored, count = "correct" in trials.frame, len(trials.labels(by))
     rt, group = trials.rt, trials.codes(by)
     correct = trials.frame["correct"].to_numpy() if scored else np.ones(len(rt), np.int8)
-    sizes, tops = np.zeros(2 * count, dtype=int), np.zeros(2 * count)
-    at_once = max(ROWS_AT_ONCE, count)  # Few enough to stay in the cache.
-    for rows in (slice(start, start + at_once) for start in range(0, len(rt), at_once)):
-        cell = group[rows].astype(np.intp) << 1 | correct[rows].astype(bool)
-        np.maximum.at(tops, cell, rt[rows])
-        sizes += np.bincount(cell, minlength=2 * count)
-    return sizes.reshape(-1, 2).sum(axis=1), tops.reshape(-1, 2), scored
+
+    def of_block(block: slice) -> tuple[Ints, Floats]:
+        cell, tops = np.left_shift(group[block], 1, dtype=np.intp), np.zeros(2 * count)
+        cell += correct[block].astype(bool)
+        np.maximum.at(tops, cell, rt[block])
+        return np.bincount(cell, minlength=2 * count), tops
+
+    sizes, tops = zip(*map_blocks(of_block, len(rt), least=8 * count), strict=True)
+    by_label = np.sum(sizes, axis=0).reshape(-1, 2).sum(axis=1)
+    return by_label, np.max(tops, axis=0).reshape(-1, 2), scored
 
 
 def _limit(pile: Pile, tally: TimeTally) -> float:
@@ -167,6 +170,11 @@ def check_deadlines(parts: Partitions, deadlines: Floats) -> None:
 
 
 def _against(deadlines: Floats, trials: Trials) -> tuple[int, int, int]:
-    own = deadlines[0] if len(set(deadlines)) == 1 else deadlines[trials.codes("item")]
-    rt = trials.rt
-    return int(np.count_nonzero(rt > own)), int(np.count_nonzero(rt >= own / 50)), len(rt)
+    rt, item, is_shared = trials.rt, trials.codes("item"), len(set(deadlines)) == 1
+
+    def past_and_near(block: slice) -> tuple[int, int]:
+        own = deadlines[0] if is_shared else deadlines[item[block]]
+        return int(np.count_nonzero(rt[block] > own)), int(np.count_nonzero(rt[block] >= own / 50))
+
+    past, near = np.sum(map_blocks(past_and_near, len(rt)), axis=0)
+    return past, near, len(rt)

@@ -72,12 +72,14 @@ class Trials(Data):
 
     def without(self, rows: Bools, reason: str) -> Trials:
         """The other rows, with these entered in the ledger."""
-        if not rows.any():
-            return self
-        positions = np.flatnonzero(~rows)
-        arrays = [self.frame[column].array for column in self.frame]
-        columns = parallel_map(lambda array: array.take(positions), arrays)
-        kept = pd.DataFrame(dict(zip(self.frame, columns, strict=True)), copy=False)
+        return self.only(np.flatnonzero(~rows), reason) if rows.any() else self
+
+    def only(self, positions: Ints, reason: str) -> Trials:
+        """The rows at these positions, with the others entered in the ledger."""
+        arrays = {column: self.frame[column].array for column in self.frame}
+        names = sorted(arrays, key=lambda name: -arrays[name].nbytes)  # So the cores end together.
+        columns = parallel_map(lambda name: arrays[name].take(positions), names)
+        kept = pd.DataFrame(arrays | dict(zip(names, columns, strict=True)), copy=False)
         ledger = self.ledger.without(len(self) - len(kept), reason)
         return attrs.evolve(self, frame=kept, ledger=ledger)
 

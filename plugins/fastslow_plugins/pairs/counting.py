@@ -10,18 +10,25 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import attrs
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from fastslow.base.arrays import Ints
 from fastslow.base.parallel import CORES, parallel_map
-from fastslow.base.sorting import run_starts, sort_in_place, sort_with_order
-from fastslow.data.sessions import SessionKeys
+from fastslow.base.sorting import run_starts, sort_with_order, whole_runs
+from fastslow.data.sessions import days
 from fastslow.data.trials import Trials
-from fastslow_plugins.pairs.tally import CELLS, MAX_PAIRS, SIDE, Counts, Tally, check_pairs
+from fastslow_plugins.pairs.tally import (
+    CELLS,
+    MAX_PAIRS,
+    SIDE,
+    Counts,
+    Tally,
+    check_pairs,
+    key_type,
+)
 
-ROWS_AT_ONCE = 1 << 17
 PAIRS_AT_ONCE = 1 << 17
 SLOTS_PER_ROW = 32
 #: When persons answer more than this share of the items in one sitting, BLAS counts faster.
@@ -29,30 +36,38 @@ DENSE = 0.4
 
 
 def count_pairs(scored: Trials) -> Counts:
-    """The cells that occur in scored trials with one response a person, item and day."""
-    items = len(scored.labels("item"))
-    rows, day_bits, item_bits = attrs.astuple(SessionKeys.of(scored, by_day=True), recurse=False)
-    persons = len(scored.labels("person"))
-    if not day_bits and len(rows) > DENSE * persons * items and math.comb(items, 2) <= MAX_PAIRS:
+    """The cells that occur in trials that were scored by day, and so are in order of session."""
+    persons, items = (len(scored.labels(column)) for column in ("person", "item"))
+    person, item = scored.codes("person"), scored.codes("item")
+    category = scored.frame["category"].to_numpy()
+    time = scored.frame["time"].to_numpy() if scored.has("time") else None
+    is_dense = len(scored) > DENSE * persons * items and math.comb(items, 2) <= MAX_PAIRS
+    if is_dense and (time is None or not np.ptp(days(time))):
         return _by_cross_product(scored)
-    rows <<= 2
-    rows |= scored.frame["category"].to_numpy()
-    sort_in_place(rows)
+    blocks = whole_runs(person)
 
-    person_shift = 2 + item_bits + day_bits
-    cuts = np.searchsorted(rows, rows[ROWS_AT_ONCE::ROWS_AT_ONCE] >> person_shift << person_shift)
-    blocks = [block for block in np.split(rows, cuts) if len(block)] or [rows]
-
-    def count_blocks(own: Sequence[Ints]) -> Tally:
-        tally = Tally(CELLS * _first_pair(items, items), expected=len(rows) * 10 // len(shares))
+    def count_blocks(own: Sequence[slice]) -> Tally:
+        tally = Tally(CELLS * _first_pair(items, items), expected=len(scored) * 10 // len(shares))
         for block in own:
-            for keys in _cell_keys(block, items, item_bits, day_bits):
+            session = person[block] if time is None else _sessions(person[block], time[block])
+            starts = run_starts(session)
+            response = np.multiply(item[block], SIDE, dtype=np.intp)
+            response += category[block]
+            for keys in _cell_keys(response, starts, person[block].take(starts), items):
                 tally.add(keys)
         tally.flush()
         return tally
 
     shares = [blocks[core::CORES] for core in range(min(CORES, len(blocks)))]
     return Tally.total(parallel_map(count_blocks, shares))
+
+
+def _sessions(person: Ints, time: NDArray[np.datetime64]) -> Ints:
+    """Equal for the trials of one session, and for no others."""
+    session = days(time)
+    session <<= 32
+    session += person
+    return session
 
 
 def _by_cross_product(scored: Trials) -> Counts:
@@ -74,12 +89,19 @@ def _by_cross_product(scored: Trials) -> Counts:
 def to_tables(cells: Counts, items: pd.Index) -> tuple[Ints, pd.DataFrame]:
     """A row of counts for each pair, and its items."""
     skip = np.searchsorted(cells.keys, CELLS)
-    keys = cells.keys[skip:]
-    starts = run_starts(keys // CELLS)
-    pair = keys[starts] // CELLS
-    counts = np.zeros((len(pair), CELLS), dtype=np.int32)
-    moved = np.repeat((pair - np.arange(len(pair))) * CELLS, np.diff(starts, append=len(keys)))
-    counts.ravel()[keys - moved] = cells.counts[skip:]
+    keys, filled = cells.keys[skip:], cells.counts[skip:]
+    number = keys // CELLS
+
+    def tables(block: slice) -> tuple[Ints, Ints]:
+        starts = run_starts(number[block])
+        pair = number[block].take(starts)
+        counts = np.zeros((len(pair), CELLS), dtype=np.int32)
+        sizes = np.diff(starts, append=block.stop - block.start)
+        moved = np.repeat((pair - np.arange(len(pair))) * CELLS, sizes)
+        counts.ravel()[keys[block] - moved] = filled[block]
+        return counts, pair
+
+    counts, pair = map(np.concatenate, zip(*parallel_map(tables, whole_runs(number)), strict=True))
     firsts = _first_pair(np.arange(len(items)), len(items))
     first = np.searchsorted(firsts, pair, side="right") - 1
     codes = {"item_1": first, "item_2": pair - firsts[first] + first + 1}
@@ -92,22 +114,21 @@ def _first_pair(item: Any, items: int) -> Any:
     return item * (2 * items - item - 1) // 2 + 1
 
 
-def _cell_keys(rows: Ints, items: int, item_bits: int, day_bits: int) -> Iterator[Ints]:
-    response = rows & ((SIDE << item_bits) - 1)
-    starts = run_starts(rows >> (2 + item_bits))
-    lengths = np.diff(starts, append=len(rows))
+def _cell_keys(response: Ints, starts: Ints, person: Ints, items: int) -> Iterator[Ints]:
+    """A response is 4 * item + category. `starts` and `person` describe the sessions."""
+    lengths = np.diff(starts, append=len(response))
     longest = int(lengths.max(initial=0))
     check_pairs(math.comb(longest, 2), f"One person answers {longest:,} items in a day, which is")
     labels = np.arange(items)
-    kind = np.int32 if CELLS * _first_pair(items, items) < 2**31 else np.int64
+    kind = key_type(CELLS * _first_pair(items, items))
     offsets = CELLS * (_first_pair(labels, items) - labels - 1)
     as_first = (offsets[:, None] + SIDE * np.arange(SIDE)).astype(kind).take(response)
     as_second = (CELLS * labels[:, None] + np.arange(SIDE)).astype(kind).take(response)
-    seen = _earlier_days(rows[starts] >> (2 + item_bits + day_bits), lengths, response >> 2, items)
+    seen = _earlier_days(person, lengths, response >> 2, items)
 
-    for length in np.unique(lengths[lengths > 1]).tolist():
+    for length in (np.flatnonzero(np.bincount(lengths)[2:]) + 2).tolist():
         first, second = _pairs_within(length) if length < 200 else np.triu_indices(length, 1)
-        own = starts[lengths == length]
+        own = starts.take(np.flatnonzero(lengths == length))
         step = max(1, PAIRS_AT_ONCE // len(first))
         for begin in range(0, len(own), step):
             members = own[begin : begin + step] + np.arange(length)[:, None]
@@ -115,7 +136,7 @@ def _cell_keys(rows: Ints, items: int, item_bits: int, day_bits: int) -> Iterato
             keys += as_second.take(members).take(second, axis=0)
             for word in seen:
                 if (earlier := word.take(members)).any():
-                    keys *= (earlier[first] & earlier[second]) == 0
+                    keys *= (earlier.take(first, axis=0) & earlier.take(second, axis=0)) == 0
             yield keys.ravel()
 
 
@@ -137,8 +158,8 @@ def _earlier_days(person: Ints, lengths: Ints, item: Ints, items: int) -> list[I
     # One slot for each person and item; in a large bank, only for those that occur.
     slot, slots = np.repeat(owner * items, lengths) + item, len(firsts) * items
     if slots > SLOTS_PER_ROW * len(slot):
-        order, ordered = sort_with_order(slot)
-        slot[order], slots = np.cumsum(np.diff(ordered, prepend=ordered[0]) > 0), len(slot)
+        order = sort_with_order(slot)
+        slot[order], slots = np.cumsum(np.diff(slot, prepend=slot[0]) > 0), len(slot)
     words = []
     for low in range(0, int(nth.max()), 64):
         width = min(64, int(nth.max()) - low)

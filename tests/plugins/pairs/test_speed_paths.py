@@ -5,7 +5,7 @@ import pytest
 import scipy
 
 import fastslow as fs
-from fastslow_plugins.pairs import counting
+from fastslow_plugins.pairs import counting, tally
 from fastslow_plugins.pairs.chi_squared import upper_tail
 
 
@@ -28,3 +28,18 @@ def test_the_cross_product_counts_as_the_sessions_do(monkeypatch):
 def test_too_many_pairs_are_refused_before_they_are_counted():
     with pytest.raises(fs.DataError, match=r"5,000 items in a day.*limit of 3,000,000 pairs"):
         fs.survey(fs.simulate("cim", persons=2, items=5000, seed=1), deadline=20)
+
+
+@pytest.mark.parametrize("most", [255, 256, 65_535, 65_536, 200_000])
+def test_narrow_counters_never_overflow(monkeypatch, most):
+    monkeypatch.setattr(tally, "BUFFER", 100)
+    size = 2 * tally.CACHED
+    keys = np.repeat([0, 17, 18, size - 1], [1000, most, 3, 256 * 3 // most])
+    counter = tally.Tally(size, expected=size)
+    for _ in range(2):
+        counter.add(keys)
+        counter.flush()
+    total = tally.Tally.total([counter])
+    wanted, counts = np.unique(keys[keys > 0], return_counts=True)
+    assert total.keys[total.keys > 0].tolist() == wanted.tolist()
+    assert total.counts[total.keys > 0].tolist() == (2 * counts).tolist()

@@ -7,7 +7,7 @@ import pytest
 import scipy
 
 import fastslow as fs
-from fastslow.base import sorting
+from fastslow.base import parallel, sorting
 from fastslow_plugins.pairs import counting, tally
 
 
@@ -44,17 +44,24 @@ def tables_by_hand(log):
     [(40, 6, 3, 900), (3, 40, 200, 2000), (60, 20_000, 2, 700), (2, 300, 1, 900), (9, 70, 3, 900)],
 )
 @pytest.mark.parametrize("as_if_large", [False, True])
-def test_counting_agrees_with_a_plain_loop(monkeypatch, persons, items, days, rows, as_if_large):
+@pytest.mark.parametrize(
+    "order", [[], ["person"], ["time"], ["person", "time"], ["person", "item"]]
+)
+def test_counting_agrees_with_a_plain_loop(
+    monkeypatch, persons, items, days, rows, as_if_large, order
+):
     if as_if_large:
         monkeypatch.setattr(sorting, "WORTH_HALVING", 50)
         monkeypatch.setattr(sorting, "CORES", 4)
         monkeypatch.setattr(tally, "CACHED", 0)
         monkeypatch.setattr(counting, "SLOTS_PER_ROW", 0)
-    monkeypatch.setattr(counting, "ROWS_AT_ONCE", 200)
+    monkeypatch.setattr(sorting, "ROWS_AT_ONCE", 200)
+    monkeypatch.setattr(parallel, "ROWS_AT_ONCE", 200)
     monkeypatch.setattr(tally, "BUFFER", 500)
     log = random_log(np.random.default_rng(items), persons, items, days, rows)
-    found = fs.PairTables.from_trials(fs.read_trials(log), split=5)
-    assert found.to_frame().to_numpy().tolist() == tables_by_hand(log)
+    log["time"] -= np.timedelta64(18_688 if len(order) == 1 else 0, "D")  # Across 1970.
+    found = fs.PairTables.from_trials(fs.read_trials(log.sort_values(order)), split=5)
+    assert found.to_frame().to_numpy().tolist() == tables_by_hand(log.sort_values(order))
 
 
 def test_cloze_tables(shared):
