@@ -53,9 +53,9 @@ def parallel_map[Task, Value](
         return with_progress(values, len(tasks), label) if label else list(values)
 
 
-def map_blocks[Value](function: Callable[[slice], Value], rows: int, least: int = 0) -> list[Value]:
-    """`function` of each block of `least` rows or more, on every core. No rows are one block."""
-    size = max(ROWS_AT_ONCE, least)
+def map_blocks[Value](function: Callable[[slice], Value], rows: int, size: int = 0) -> list[Value]:
+    """`function` of each block of rows, on every core. No rows are one empty block."""
+    size = size or ROWS_AT_ONCE
     blocks = [slice(start, min(start + size, rows)) for start in range(0, rows or 1, size)]
     return parallel_map(function, blocks)
 

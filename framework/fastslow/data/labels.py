@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from fastslow.base.arrays import Ints
 from fastslow.base.errors import DataError, suggest
@@ -34,11 +36,11 @@ def find_labels(labels: pd.Index, wanted: object, kind: str) -> list[int]:
     return [int(position) for position in labels.get_indexer(pd.Index(names))]
 
 
-def label_order(labels: Sequence[str] | pd.Index) -> Ints:
-    """The order of the labels: by number if every one is a number, else as text."""
-    text = pd.Index(labels)
-    order = text.argsort()
-    numbers = np.asarray(pd.to_numeric(text.to_numpy(object), errors="coerce"), float)[order]
+def label_order(labels: Any) -> Ints:
+    """The order of texts: by number if every one is a number, else as text."""
+    text = labels if isinstance(labels, pa.Array) else pa.array(labels, pa.large_string())
+    order: Ints = pc.sort_indices(text).to_numpy().astype(np.intp)
+    numbers = np.asarray(pd.to_numeric(np.asarray(text, object), errors="coerce"), float)[order]
     return order[np.argsort(numbers, kind="stable")] if np.isfinite(numbers).all() else order
 
 

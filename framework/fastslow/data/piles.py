@@ -21,6 +21,8 @@ STRETCH = 0.15
 _EVIDENCE = 16
 #: The most responses from a tower's start onwards, as a multiple of those in it.
 _AFTER_A_TOWER = 1.1
+#: Few enough entries for all their windows to stay in the cache.
+_AT_ONCE = 1 << 15
 
 
 @attrs.frozen
@@ -49,7 +51,7 @@ def find_piles(
     accuracy (`scored`), only a tall pile at the very end is one.
     """
     crowded = partial(_crowded_windows, tally, tick, floors, scored)
-    first, stop, below, right_below = np.hstack(map_blocks(crowded, len(tally)))
+    first, stop, below, right_below = np.hstack(map_blocks(crowded, len(tally), _AT_ONCE))
     if not len(first):
         return []
     group, time, high = tally.groups[first], tally.times[first], tally.times[stop - 1]
@@ -114,16 +116,13 @@ def _crowded_windows(
     group, time = tally.groups[first], tally.times[first]
     reach, step = stretch(time, tick), _step(time, tick)
     below = tally.between(tally.find(group, time - reach), first)
-    least_density, windows = 2 * below[0] / reach, []
-    running = tally.running[0]
-    before = running.take(first)
     # A coarse clock logs a late time-out one tick on.
-    for end in (*(time * (1 + lateness) for lateness in LATENESS), time + 1.01 * step):
-        stop = tally.find(group, end, past=True)
-        size, span = running.take(stop) - before, tally.times.take(stop - 1) - time + step
-        at = np.flatnonzero((size >= 3) & (size / span >= least_density))
-        windows.append([first[at], stop[at], *below[:, at]])
-    return np.concatenate(windows, axis=1)
+    ends = np.vstack([np.multiply.outer(np.add(1, LATENESS), time), time + 1.01 * step])
+    stop, running = tally.find(group, ends, past=True), tally.running[0]
+    size, span = running.take(stop) - running.take(first), tally.times.take(stop - 1) - time + step
+    crowded = np.flatnonzero((size >= 3) & (size / span >= 2 * below[0] / reach))
+    at = crowded % max(len(first), 1)
+    return np.vstack([first[at], stop.take(crowded), below[:, at]])
 
 
 def _log_ratio(hits: Ints, misses: Ints, chance: Floats) -> Floats:

@@ -117,8 +117,9 @@ def _towers(tally: TimeTally) -> Ints:
     at = np.flatnonzero((sizes >= max(5, sizes.sum() / 2000)) & (times > 5 * tally.tick))
     around = np.pad(sizes * (times > 0), _NEIGHBOURS)[at[:, None] + np.arange(2 * _NEIGHBOURS + 1)]
     height = sizes[at] / np.maximum(np.delete(around, _NEIGHBOURS, axis=1).max(axis=1), 1)
+    at, height = at[height >= 4], height[height >= 4]
     is_like_a_code = np.array([_LIKE_A_CODE.fullmatch(f"{time:.4g}") for time in times[at]], bool)
-    at = at[(height >= 10) | (is_like_a_code & (height >= 4))]
+    at = at[(height >= 10) | is_like_a_code]
     # Many towers are the ticks of a coarser clock that some persons had.
     return np.asarray(at if len(at) <= 3 else at[sizes[at] > 5 * np.median(sizes[at])])
 

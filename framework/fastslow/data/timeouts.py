@@ -8,7 +8,7 @@ import numpy as np
 
 from fastslow.base.arrays import Bools, Floats, Ints
 from fastslow.base.errors import DataError, listing
-from fastslow.base.parallel import map_blocks
+from fastslow.base.parallel import ROWS_AT_ONCE, map_blocks
 from fastslow.data.partitions import Partitions
 from fastslow.data.piles import LATENESS, Pile, find_piles
 from fastslow.data.time_tally import BINS_PER_DOUBLING, TimeTally
@@ -109,7 +109,7 @@ def _sizes_and_tops(by: str, trials: Trials) -> tuple[Ints, Floats, bool]:
         np.maximum.at(tops, cell, rt[block])
         return np.bincount(cell, minlength=2 * count), tops
 
-    sizes, tops = zip(*map_blocks(of_block, len(rt), least=8 * count), strict=True)
+    sizes, tops = zip(*map_blocks(of_block, len(rt), max(ROWS_AT_ONCE, 8 * count)), strict=True)
     by_label = np.sum(sizes, axis=0).reshape(-1, 2).sum(axis=1)
     return by_label, np.max(tops, axis=0).reshape(-1, 2), scored
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import numpy as np
@@ -68,7 +68,7 @@ class Trials(Data):
 
     def labels(self, column: str) -> pd.Index:
         """The labels of a column. Those whose rows were all left out are still among them."""
-        return self.frame[column].cat.categories
+        return cast("pd.CategoricalDtype", self.frame[column].dtype).categories
 
     def without(self, rows: Bools, reason: str) -> Trials:
         """The other rows, with these entered in the ledger."""
@@ -98,9 +98,10 @@ class Trials(Data):
         """For data that come from no file: the SHA-256 of the clean trials."""
         digest = hashlib.sha256()
         for name, column in self.frame.items():
-            labels = column.cat.categories.tolist() if column.dtype == "category" else None
+            values, labels = column.values, None
+            if isinstance(values, pd.Categorical):
+                labels, values = values.categories.tolist(), values.codes
             digest.update(repr((name, labels)).encode())
-            values = column if labels is None else column.cat.codes
             digest.update(np.ascontiguousarray(values).view(np.uint8).data)
         return digest.hexdigest()
 

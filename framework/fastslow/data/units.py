@@ -18,6 +18,7 @@ from fastslow.data.trials import Trials
 FILE = "{file}"
 #: Of a large log, so many rows show its files and items, if that leaves enough for each.
 _SAMPLE, _EACH = 200_000, 20
+_SHORT_RUN = 8
 _AS_IS = "If the times are right, give as_is=True (--as-is)."
 
 
@@ -81,11 +82,12 @@ def _summaries(groupings: Sequence[str], codes: list[float], trials: Trials) -> 
 def _summary(group: Ints, bins: Ints, right: Any, labels: pd.Index) -> _Summary:
     # Rows mostly come in runs of one person, and a run is summed in one step.
     starts, columns = run_starts(group), [bins, right, bins, bins]
-    if len(starts) < len(group):
-        columns = [
-            how.reduceat(values, starts, dtype=np.int64 if how is np.add else None)
-            for how, values in zip(_WAYS[1:], columns, strict=True)
-        ]
+    if len(group) < _SHORT_RUN * len(starts):
+        return _by_owner(labels, group.astype(np.intp), [np.int64(1), *columns])
+    columns = [
+        how.reduceat(values, starts, dtype=np.int64 if how is np.add else None)
+        for how, values in zip(_WAYS[1:], columns, strict=True)
+    ]
     sizes = np.diff(starts, append=len(group))
     return _by_owner(labels, group[starts].astype(np.intp), [sizes, *columns])
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
@@ -87,6 +88,14 @@ class Cells:
             if found := [text for text in texts if text.lower() not in NO_VALUE]:
                 return found
         return []
+
+    @property
+    def is_empty(self) -> bool:
+        if len(self) and is_number(self.values) and not self.elsewhere:
+            first = self.values[0].as_py()
+            if first is not None and not math.isnan(first):  # This spares making the sample.
+                return False
+        return not self.sample
 
     def reject(self, bad: Bools, problem: str) -> None:
         """Raise for the first bad cell, if there is one. `{value}` in `problem` is its text."""

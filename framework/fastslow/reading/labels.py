@@ -30,11 +30,11 @@ def read_labels(cells: Cells, role: str, codes: Sequence[str], fixes: Fixes) -> 
         if broken.any():
             cells.reject(cells.spread(broken), "{value} is a spreadsheet's error. Mend that cell.")
     merged = pc.dictionary_encode(pc.if_else(present, texts, pa.scalar(None, pa.string())))
-    labels = pd.Index(merged.dictionary.to_pandas(), dtype=str)
-    order = label_order(labels)
+    order = label_order(merged.dictionary)
+    labels = pd.Index(pd.array(merged.dictionary.take(order), dtype="str"))
     recode = np.append(np.argsort(order), -1)[merged.indices.fill_null(-1).to_numpy()]
     smallest = recode.astype(np.min_scalar_type(-len(labels) - 2))
-    return pd.Categorical.from_codes(smallest[positions], labels[order], validate=False)
+    return pd.Categorical.from_codes(smallest[positions], labels, validate=False)
 
 
 def label_fixes(cells: Cells, counts: Ints, role: str, case: str | None, notes: list[str]) -> Fixes:

@@ -113,7 +113,7 @@ def _choose(
     layout: Layout, table: Table, role: str, names: list[str], fetched: Mapping[str, Cells]
 ) -> None:
     """Give a role the one column that can have it, or record why there is none."""
-    filled = [name for name in names if name not in fetched or fetched[name].sample]
+    filled = [name for name in names if name not in fetched or not fetched[name].is_empty]
     left = [x for x in filled if role != "time" or x not in fetched or holds_dates(fetched[x])]
     if not left and role not in ("person", "rt"):
         why = "holds no dates" if filled else "is empty"

@@ -81,10 +81,10 @@ class Reader:
     def trials(self, source: Any) -> Trials:
         table, path = self.open(source), as_path(source)
         with ThreadPoolExecutor(1) as meanwhile:
-            digest = meanwhile.submit(checksum, path, getattr(table, "paths", None))
+            digest = path and meanwhile.submit(checksum, path, getattr(table, "paths", None))
             parts = screen(InMemory(self.read(table)), table.source, self.options)
         trials = parts.peek(lambda part: part)
-        origin, sha = str(source) if path else None, digest.result() or trials.digest()
+        origin, sha = str(source) if path else None, (digest and digest.result()) or trials.digest()
         ledger = attrs.evolve(trials.ledger, source=origin, checksum=sha)
         asked = {name: self.options.get(name) for name in ("missing", "trim")}
         asked["group"] = self.named.get("group")

@@ -4,6 +4,7 @@ import functools
 from typing import Any, Literal, Unpack
 
 import attrs
+import numpy as np
 import pandas as pd
 
 from fastslow.analyses.inputs import DataLike, load_data
@@ -110,13 +111,14 @@ def _analyse(
     if isinstance(source, Times) and preparing != PREPARING:
         source = source.to_trials()
     times = source if isinstance(source, Times) else Times.from_trials(source, **preparing)
+    times = times.without_empty_conditions()
     verdict, fixed_point = verdict_test.evidence(times), fixed_point_test.evidence(times)
-    columns = {name: column.array for name, column in verdict.table.items() if name != "p"}
-    columns |= {name: fixed_point.table[name].array for name in ESTIMATES}
-    table = pd.DataFrame(columns, copy=False)
-    said, alpha = table.at[0, "verdict"], verdict_test.alpha
+    row, crossings = _only_row(verdict.table), _only_row(fixed_point.table)
+    del row["p"]
+    row |= {name: crossings[name] for name in ESTIMATES}
+    said, alpha = row["verdict"], verdict_test.alpha
     notes, references = [*verdict.notes, *fixed_point.notes], verdict.references
-    if said in ("mixture", "near mixture") and fixed_point.table["p"].iloc[0] < alpha:
+    if said in ("mixture", "near mixture") and crossings["p"] < alpha:
         notes.append(
             "The fixed-point ANOVA finds that the crossings differ. The verdict does not rest on "
             "it: noisy crossings are biased, so it can reject too many true mixtures."
@@ -138,9 +140,9 @@ def _analyse(
         title=verdict.title,
         conclusion=verdict.conclusion,
         paragraph=f"{verdict.paragraph} {fixed_point.paragraph}".strip(),
-        table=table,
+        table=pd.DataFrame({name: np.array([row[name]]) for name in row}, copy=False),
         verdict=str(said),
-        log_ratio=table["log_ratio"].item(),
+        log_ratio=row["log_ratio"],
         participants=verdict.details["Participants"],
         fixed_point=fixed_point,
         evidence=verdict,
@@ -151,3 +153,7 @@ def _analyse(
         **fields,
         **record,
     )
+
+
+def _only_row(table: pd.DataFrame) -> dict[str, Any]:
+    return dict(zip(table.columns.tolist(), table.to_numpy(object)[0], strict=True))

@@ -1,5 +1,6 @@
 """Where each participant's densities cross."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -42,7 +43,7 @@ def _crossings(
         sizes = _power_of_two(np.clip(STEPS_A_BANDWIDTH * span / bandwidth, *SIZES))
         step = np.minimum(span / sizes, bandwidth / STEPS_A_BANDWIDTH)
 
-    first, second = np.triu_indices(counts.shape[1], 1)
+    first, second = np.transpose(list(itertools.combinations(range(counts.shape[1]), 2)))
     both = (counts[:, first] > 0) & (counts[:, second] > 0)
     found = np.empty((len(rt), len(first)))
     # A participant's grid depends on their own times alone, so a batch equals a loop.
@@ -51,7 +52,8 @@ def _crossings(
         if rule == "fp":
             within = margin[who, None, None] + np.arange(FP_POINTS)
             density = np.take_along_axis(density, within, axis=-1)
-        difference = density[:, first] - density[:, second]
+        difference: Floats = np.take(density, first, axis=1)
+        difference -= np.take(density, second, axis=1)
         difference *= (step[who, None] * both[who])[..., None]
         if rule == "fp":
             closest = _closest(density, difference, counts[who] > 0)
@@ -86,8 +88,9 @@ def _sign_change(difference: Floats, fastest: Floats, slowest: Floats) -> Floats
     """
     persons, pairs, size = difference.shape
     flat = difference.ravel()
-    signed = np.flatnonzero(np.abs(flat) > ROUNDING)
-    flips = np.flatnonzero(np.diff(flat[signed] > 0))
+    positive = flat > ROUNDING
+    signed = np.flatnonzero(positive | (flat < -ROUNDING))
+    flips = np.flatnonzero(np.diff(positive.take(signed)))
     before, after = signed[flips], signed[flips + 1]
     # In a wide gap both densities are 0 to within rounding. They cross in the middle of it.
     share = np.where(after == before + 1, flat[before] / (flat[before] - flat[after]), 0.5)

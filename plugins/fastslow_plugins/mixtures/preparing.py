@@ -62,10 +62,13 @@ def prepare(trials: Trials, keep_errors: bool, least: int) -> Prepared:
     ledger = ledger.without(int(counts[enough & ~usable[:, None]].sum()), reason)
     kept = enough & usable[:, None]
     present = kept.any(axis=0)
-    lost = {"Participants": persons[~usable], "Conditions": conditions[~present]}
-    for kind, labels in lost.items():
-        if len(labels):
-            ledger = ledger.noting(f"{kind} left out for lack of usable trials: {listing(labels)}.")
+    for kind, labels, used in (
+        ("Participants", persons, usable),
+        ("Conditions", conditions, present),
+    ):
+        if not used.all():
+            lost = listing(labels[~used])
+            ledger = ledger.noting(f"{kind} left out for lack of usable trials: {lost}.")
 
     row = np.flatnonzero(kept.ravel()[cell])
     renumbered = (np.cumsum(usable) - 1)[:, None] * present.sum() + np.cumsum(present) - 1

@@ -81,8 +81,7 @@ def _rank_means(stack: Stack) -> tuple[Floats, Floats]:
         variance = np.vecdot(score, score)[..., None] / total
         return np.asarray(score / np.sqrt(np.where(variance > 1e-12, variance, np.inf)))
 
-    normal = scipy.special.ndtri(np.where(observed, (_mid_ranks(pooled) + 0.5) / total, 0.5))
-    location = standard(-np.exp(-TILT * normal) * observed)
+    location = standard(_tilted(_mid_ranks(pooled), total) * observed)
     scores = np.stack([location, standard(location**2, without=location)], axis=-2)
     scores = scores.reshape(len(scores), 2, *stack.rt.shape[1:]).swapaxes(1, 2)
     mean, scatter = _mean_and_scatter(scores, stack.counts)
@@ -116,15 +115,30 @@ def jackknifed(stack: Stack, weights: Floats) -> tuple[Floats, Floats]:
     return at, scatter * ((counts - 1) / np.maximum(counts, 1))[..., None, None]
 
 
-def _mid_ranks(values: Floats) -> Floats:
-    """Ranks from 0 along the last axis. Ties share their mean rank, and NaN comes last."""
+def _tilted(twice_rank: Ints, total: Ints) -> Floats:
+    """The score of each rank, from a table for each number of trials that occurs."""
+    totals, kind = np.unique(total, return_inverse=True)
+    share = np.arange(1, 2 * twice_rank.shape[-1]) / (2 * totals[:, None])
+    table = -np.exp(-TILT * scipy.special.ndtri(np.where(share < 1, share, 0.5)))
+    scores: Floats = table.take(twice_rank + kind * table.shape[1])
+    return scores
+
+
+def _mid_ranks(values: Floats) -> Ints:
+    """Twice the ranks from 0 in each row. Ties share their mean rank, and NaN comes last."""
+    width = values.shape[1]
     order = np.argsort(values, axis=-1, kind="stable")
-    ordered = np.take_along_axis(values, order, axis=-1)
-    starts = np.flatnonzero(np.diff(ordered, axis=-1, prepend=np.nan) != 0)
+    order += np.arange(0, values.size, width)[:, None]
+    ordered = values.take(order)
+    is_new = np.ones(values.shape, dtype=bool)
+    np.not_equal(ordered[:, 1:], ordered[:, :-1], out=is_new[:, 1:])
+    ranks = np.empty(values.shape, dtype=int)
+    if is_new.all():
+        ranks.ravel()[order] = np.arange(0, 2 * width, 2)
+        return ranks
+    starts = np.flatnonzero(is_new)
     lengths = np.diff(starts, append=values.size)
-    middle = np.repeat(starts % values.shape[-1] + (lengths - 1) / 2, lengths)
-    ranks = np.empty(values.shape)
-    np.put_along_axis(ranks, order, middle.reshape(values.shape), axis=-1)
+    ranks.ravel()[order.ravel()] = np.repeat(2 * (starts % width) + lengths - 1, lengths)
     return ranks
 
 

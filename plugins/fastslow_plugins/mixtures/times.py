@@ -145,6 +145,12 @@ class Times(Data):
         """Seconds or milliseconds, judged by the size of the times."""
         return "ms" if np.nanmedian(self.quartiles[1]) > MOST_SECONDS else "s"
 
+    def without_empty_conditions(self) -> Times:
+        """One data set as its file would be read. A simulation or an array can lack a condition."""
+        if self.counts.any(axis=(0, 1)).all():
+            return self
+        return Times.from_trials(self.to_trials())
+
     def select(self, datasets: slice) -> Times:
         """A run of the data sets."""
         start, stop, _ = datasets.indices(self.datasets)

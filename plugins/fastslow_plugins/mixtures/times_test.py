@@ -44,6 +44,7 @@ class TimesTest[Explained: Evidence](Test):
 
     def evidence(self, times: Times) -> Explained:
         """On one data set."""
+        times = times.without_empty_conditions()
         return attrs.evolve(self.explain(times), options=attrs.asdict(self), ledger=times.ledger)
 
 
@@ -57,9 +58,11 @@ def require_three(times: Times, test: str) -> None:
 
 def too_few_conditions(times: Times) -> tuple[str, ...]:
     """A note that names the participants whose conditions cannot show a bend."""
-    persons = times.persons[(times.counts[0] > 0).sum(axis=-1) < 3]
+    has_two = (times.counts[0] > 0).sum(axis=-1) < 3
+    if not has_two.any():
+        return ()
     note = (
         "These participants have only two conditions, so they count neither for nor against a "
-        f"mixture: {listing(persons)}."
+        f"mixture: {listing(times.persons[has_two])}."
     )
-    return (note,) if len(persons) else ()
+    return (note,)

@@ -78,6 +78,8 @@ def holds_counts(source: Any, sheet: object = None, encoding: str | None = None,
     path = as_path(source)
     if not isinstance(source, pd.DataFrame) and not (path and path.is_file()):
         return False
+    if isinstance(source, pd.DataFrame) and _names_trials(list(map(_label, source.columns))):
+        return False
     rows = _first_rows(source, Opener(_FINDER, sheet, encoding, glance=True).open(source))
     if _lists_tables(rows):
         return True
@@ -86,6 +88,10 @@ def holds_counts(source: Any, sheet: object = None, encoding: str | None = None,
     # A table with a row too few or too many is still one, so that its own error is shown.
     sizes = [row.numbers for row in rows if row.has_counts]
     return len(rows) < 20 and (2 <= len(sizes) <= 6 or sizes == [len(CELL_COLUMNS)])
+
+
+def _names_trials(names: list[str]) -> bool:
+    return HeaderFinder().rank([names]) > 2 and not _lists_tables([Row("", names)])
 
 
 def _lists_tables(rows: Sequence[Row]) -> bool:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import fastslow as fs
@@ -24,7 +24,9 @@ import fastslow as fs
     drift=st.sampled_from([(), 4]),
 )
 def test_any_design_gets_at_most_three_sentences(draw, model, **design):
-    result = fs.mixture(draw(model, **design))
+    times = draw(model, **design)
+    assume(times.counts.any(axis=(0, 1)).sum() > 1)
+    result = fs.mixture(times)
     assert result.conclusion.lower().startswith(result.verdict)
     assert len(re.findall(r"\.(?: |$)", result.conclusion)) <= 3
     assert not re.search(r"\bnan\b|no p-value|p = \.000", result.conclusion + result.paragraph)
@@ -67,3 +69,13 @@ def test_the_drawn_fixed_point_is_where_drawn_densities_cross(shared):
 )
 def test_real_experiments(shared, name, verdicts):
     assert fs.mixture(shared / "data" / f"{name}.csv").verdict in verdicts
+
+
+def test_a_condition_that_nobody_has_is_left_out_as_from_a_file(draw):
+    times = draw(participants=1, weights=(0, 0.3, 0.5, 1), trials=60, incomplete=1)
+    wanted = fs.mixture(times.to_frame())
+    assert len(wanted.fixed_point.densities.columns) == 3
+    for result in (fs.mixture(times), fs.compare(times), fs.run_test("mixture-verdict", times)):
+        assert result.conclusion.startswith(wanted.conclusion)
+    with pytest.raises(fs.DataError, match="one condition"):
+        fs.mixture(draw(participants=1, weights=(0, 1), incomplete=1))
