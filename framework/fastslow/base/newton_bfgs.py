@@ -166,7 +166,7 @@ def maximise[At: Point](
             if (free != was_free).any():
                 inverse = Inverse(curvature, flat, free)
             step = inverse @ at.gradient[free]
-            if at.gradient[free] @ step < tolerance / 2:
+            if at.gradient[free] @ step < tolerance:
                 break
         if exact and at.loglik < before.loglik + tolerance / 10:
             stalls = MAX_STALLS if at is before else stalls + 1

@@ -5,6 +5,7 @@ import functools
 import os
 import sys
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
@@ -20,6 +21,8 @@ type Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Generator[Any]]
 cluster_map: contextvars.ContextVar[Mapper | None] = contextvars.ContextVar("map", default=None)
 _inside_task = contextvars.ContextVar("inside_task", default=False)
 _limiting_blas = threading.Lock()
+#: Threads are kept for the next call, by process because a fork has none of its parent's.
+_idle_pools: defaultdict[int, list[ThreadPoolExecutor]] = defaultdict(list)
 CORES = os.process_cpu_count() or 1
 #: From this many parameters on, inverting the information gains from several cores.
 LARGE_MATRIX = 600
@@ -93,9 +96,15 @@ def one_blas_thread(wanted: bool = True) -> Iterator[None]:
 
 
 def _thread_map(function: Callable[[Any], Any], tasks: Sequence[Any]) -> Generator[Any]:
-    with one_blas_thread():
+    idle = _idle_pools[os.getpid()]
+    try:
+        pool = idle.pop()
+    except IndexError:
         pool = ThreadPoolExecutor(CORES)
+    with one_blas_thread():
         try:
             yield from pool.map(function, tasks)
-        finally:
+        except BaseException:
             pool.shutdown(cancel_futures=True)
+            raise
+    idle.append(pool)
