@@ -50,7 +50,7 @@ def _add_complete(total: Floats, likelihood: Likelihood, at: Integral, x: Floats
         step = STEP * max(float(np.median(np.abs(x[positions]))), 0.1)
         moved = x.copy()
         moved[positions] += step
-        scores = Integral(at.model, chunk, layout.values(moved), at.grids).scores(at.weights)
+        scores = Integral(at.model, chunk, layout.values(moved), at.grids, at).scores(at.weights)
         return (gradient - likelihood.total(chunk, scores, layout.jacobian(moved))) / step
 
     end = layout.of_items.stop

@@ -11,7 +11,7 @@ from fastslow.marginal.density import log_density
 from fastslow.marginal.grid import Grids, Rule
 from fastslow.marginal.layout import Values
 from fastslow.marginal.observations import Block, Chunk, Record
-from fastslow.marginal.program import Program
+from fastslow.marginal.program import Program, Run
 from fastslow.specs.spec import Spec
 
 
@@ -47,13 +47,24 @@ class Integral:
     Arrays by node have the nodes first and the chunk's persons last.
     """
 
-    def __init__(self, model: Compiled, chunk: Chunk, values: Values, grids: Grids) -> None:
+    def __init__(
+        self,
+        model: Compiled,
+        chunk: Chunk,
+        values: Values,
+        grids: Grids,
+        near: Integral | None = None,
+    ) -> None:
+        """`near` is the same integral at values that differ only by a finite difference's step."""
         self.model, self.chunk, self.values, self.grids = model, chunk, values, grids
-        self.z = grids.nodes(model.rule)
+        self.z: Floats = near.z if near else grids.nodes(model.rule)
         population = values.population[chunk.group]
         #: The person parameters, by parameter, node and person.
         self.theta = np.tensordot(population[:, :-1], self.z, 1) + population[:, -1, None, None]
-        self._runs = [model.program(block.record).run(self.inputs(block)) for block in chunk.blocks]
+        self._runs: list[Run] = [
+            model.program(block.record).run(self.inputs(block), near._runs[k] if near else None)
+            for k, block in enumerate(chunk.blocks)
+        ]
 
     def inputs(self, block: Block) -> dict[str, Any]:
         """The value of each name for a block's responses."""

@@ -9,6 +9,7 @@ import functools
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
+import attrs
 import numpy as np
 lazy import sympy
 lazy from scipy import special
@@ -31,7 +32,24 @@ UNARY: dict[str, Unary] = {
     "loggamma": (lambda x: special.gammaln(x), lambda x, value: special.digamma(x)),
     **SPECIAL,
 }
+SOFTPLUS = UNARY["softplus"]
 BINARY = {"+": np.add, "-": np.subtract, "*": np.multiply}
+
+
+@attrs.frozen(eq=False)
+class Run:
+    """The value of every step, and for a step of softplus what is known of its derivatives."""
+
+    values: list[Any]
+    slopes: dict[int, Floats] = attrs.Factory(dict)
+    curvatures: dict[int, Floats] = attrs.Factory(dict)
+
+    def expands(self, slot: int, source: int) -> bool:
+        """Whether the softplus in `slot` has derivatives everywhere. They are then kept."""
+        if slot not in self.curvatures and np.isfinite(np.sum(self.values[source])):
+            slope = self.slopes[slot] = SOFTPLUS[1](self.values[source], self.values[slot])
+            self.curvatures[slot] = slope * (1 - slope)
+        return slot in self.curvatures
 
 
 class Program:
@@ -54,44 +72,50 @@ class Program:
             for level in levels
         }
 
-    def run(self, inputs: Mapping[str, Any]) -> list[Any]:
-        """The value of every step."""
-        values = self._constants.copy()
+    def run(self, inputs: Mapping[str, Any], near: Run | None = None) -> Run:
+        """Beside a run that is `near`, for a finite difference, softplus follows its tangent."""
+        run = Run(values := self._constants.copy())
         for name, slot in self.inputs.items():
             values[slot] = inputs[name]
         for slot, step, a, b in self._steps:
-            values[slot] = step[0](values[a]) if b < 0 else BINARY[step](values[a], values[b])
-        return values
+            if near and step is SOFTPLUS and near.expands(slot, a):
+                change = values[a] - near.values[a]
+                values[slot] = near.slopes[slot] * change + near.values[slot]
+                run.slopes[slot] = near.curvatures[slot] * change + near.slopes[slot]
+            else:
+                values[slot] = step[0](values[a]) if b < 0 else BINARY[step](values[a], values[b])
+        return run
 
-    def parts(self, values: Sequence[Any]) -> list[tuple[int, Any]]:
+    def parts(self, run: Run) -> list[tuple[int, Any]]:
         """The signs and the arrays whose sum is the expression."""
-        return [(sign, values[slot]) for sign, slot in self._parts.values()]
+        return [(sign, run.values[slot]) for sign, slot in self._parts.values()]
 
     def __call__(self, inputs: Mapping[str, Any]) -> Any:
         return sum(sign * part for sign, part in self.parts(self.run(inputs)))
 
     def gradient(
-        self, values: Sequence[Any], weights: Callable[[int], Floats], summed: bool = True
+        self, run: Run, weights: Callable[[int], Floats], summed: bool = True
     ) -> dict[str, Floats]:
         """Each name's derivative by response, times the weights of the grid at a level.
 
         If `summed`, it is summed over the axes that the name's own value lacks.
         """
-        slopes = self._backwards(values, weights, summed, _product)
+        slopes = self._backwards(run, weights, summed, _product)
         if all(np.isfinite(slope.sum()) for slope in slopes.values()):
             return slopes
         # Outside a density's support, a weight of 0 meets a slope that is not a number.
-        return self._backwards(values, weights, summed, _finite_product)
+        return self._backwards(run, weights, summed, _finite_product)
 
     def _backwards(
         self,
-        values: Sequence[Any],
+        run: Run,
         weights: Callable[[int], Floats],
         summed: bool,
         product: Callable[[Floats, Any, int], Floats],
     ) -> dict[str, Floats]:
         # Signs travel beside the arrays, which saves negating them.
         pending: dict[int, tuple[int, Floats]] = {}
+        values = run.values
 
         def send(slot: int, sign: int, slope: Floats, factor: Any = None) -> None:
             if not self._needs_slope[slot]:
@@ -113,7 +137,9 @@ class Program:
             if slot not in pending:
                 continue
             sign, slope = pending.pop(slot)
-            if b < 0:
+            if slot in run.slopes:
+                send(a, sign, slope, run.slopes[slot])
+            elif b < 0:
                 send(a, sign, slope, step[1](values[a], values[slot]))
             elif step == "*":
                 send(a, sign, slope, values[b])
