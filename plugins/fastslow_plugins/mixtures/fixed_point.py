@@ -132,7 +132,7 @@ class FixedPoint(TimesTest[FixedPointEvidence]):
             "n": complete.sum(axis=-1),
             "bandwidth": np.median(bandwidth, axis=-1),
             "fixed_point": mean,
-            "low": mean - margin,
+            "low": np.maximum(mean - margin, times.limits[0].min(axis=-1, initial=0)),
             "high": mean + margin,
             "d_prime": np.broadcast_to(_d_prime(times), mean.shape),
             "crossing_rmsd": np.sqrt(_mean(scatter, complete)),

@@ -79,3 +79,10 @@ def test_a_condition_that_nobody_has_is_left_out_as_from_a_file(draw):
         assert result.conclusion.startswith(wanted.conclusion)
     with pytest.raises(fs.DataError, match="one condition"):
         fs.mixture(draw(participants=1, weights=(0, 1), incomplete=1))
+
+
+def test_the_fixed_points_interval_holds_no_negative_time(draw, run):
+    times = draw(participants=2, replicates=20, family="inverse_gaussian", person_sd=100, effect=0)
+    table = run("fixed-point", times).table.dropna(subset="low")
+    assert table["low"].min() == 0
+    assert table.eval("low < fixed_point < high").all()
