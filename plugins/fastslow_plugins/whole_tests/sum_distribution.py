@@ -6,6 +6,7 @@ a person's sum likely, its transform is a product over items. In logs, that is o
 for all persons. The tilt cancels from every conditional probability.
 """
 
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,12 +29,13 @@ class Columns:
     #: By option and column, and by sum, option and column.
     log_weights: Floats
     scores: Ints
+    items: int
 
     @classmethod
     def of(cls, score: Score, items: Floats) -> Columns:
         points = np.stack([part.scores.T for part in score.parts], axis=2)
         log_weights = np.hstack([part.log_weights(items) for part in score.parts])
-        return cls(log_weights, np.repeat(points, items.shape[1], axis=2))
+        return cls(log_weights, np.repeat(points, items.shape[1], axis=2), items.shape[1])
 
     def at(self, tilts: Floats) -> tuple[Floats, Floats]:
         """For rows of tilts, the options' probabilities and the log of their normaliser."""
@@ -65,9 +67,11 @@ class Columns:
 
     def transform(self, p: Floats, frequencies: Floats) -> tuple[Complex, Complex]:
         """By column and frequency: the log transform, and each option's share of the transform."""
-        shares = p[:, :, None] * np.exp(1j * np.einsum("doc,dk->ock", self.scores, frequencies))
+        # A part's items all have the same scores.
+        angles = np.einsum("doc,dk->ock", self.scores[:, :, :: self.items], frequencies)
+        shares = p[:, :, None] * np.exp(1j * angles).repeat(self.items, axis=1)
         total = shares.sum(axis=0)
-        return np.log(np.abs(total)) + 1j * np.angle(total), shares / total
+        return np.log(np.abs(total)) + 1j * np.angle(total), shares * (1 / total)
 
 
 def product_over(applies: Floats, logs: Complex) -> Complex:
@@ -78,6 +82,12 @@ def product_over(applies: Floats, logs: Complex) -> Complex:
 
 def spectrum(periods: Ints) -> tuple[Floats, Floats]:
     """Frequencies and their weights for odd periods. Of two conjugates, one counts double."""
-    steps = np.indices(tuple(periods)).reshape(len(periods), -1) - periods[:, None] // 2
+    return _spectrum(*periods.tolist())
+
+
+@functools.lru_cache(maxsize=64)
+def _spectrum(*lengths: int) -> tuple[Floats, Floats]:
+    periods = np.array(lengths)
+    steps = np.indices(lengths).reshape(len(periods), -1) - periods[:, None] // 2
     half = steps[:, steps.shape[1] // 2 :]
     return 2 * np.pi * half / periods[:, None], np.where(half.any(axis=0), 2, 1) / periods.prod()
