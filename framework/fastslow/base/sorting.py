@@ -1,7 +1,7 @@
 """Sorting of long arrays of whole numbers."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -26,44 +26,51 @@ def _halves(keys: Ints) -> tuple[Ints, Ints]:
     return keys[:middle], keys[middle:]
 
 
-def sort_with_order(keys: Ints, apart: Sequence[slice] = ()) -> Ints:
-    """Sort non-negative 64-bit keys in place, and give their stable order.
+def map_sorted[Value](
+    function: Callable[[Ints, Ints], Value],
+    keys_of: Callable[[slice], Ints],
+    rows: int,
+    limit: int,
+    apart: Sequence[slice] = (),
+) -> list[Value]:
+    """`function(rows, keys)` for blocks of the stable order, which keep equal keys together.
 
-    `apart` cuts the keys into blocks that are known to be in order among themselves.
+    `keys_of` gives some rows' keys, from 0 to `limit`. `apart` cuts the rows into blocks that are
+    known to be in order among themselves.
     """
-    bits = len(keys).bit_length()
-    if int(keys.max(initial=0)).bit_length() + bits > 63:
-        order = np.argsort(keys, kind="stable")
-        keys[:] = keys[order]
-        return order
-    order = np.empty(len(keys), dtype=np.int64)
+    bits = rows.bit_length()
+    if limit.bit_length() + bits > 63:
+        order = np.argsort(keys := keys_of(slice(0, rows)), kind="stable")
+        return [function(order, keys[order])]
 
     # Sorting keys with their row packed in is several times faster than argsort.
-    def pack(block: slice) -> None:
-        keys[block] <<= bits
-        keys[block] |= np.arange(block.start, block.stop)
+    def packed(block: slice, out: Ints | None = None) -> Ints:
+        own: Ints = np.left_shift(keys_of(block), bits, dtype=np.int64, out=out)
+        own |= np.arange(block.start, block.stop)
+        return own
 
-    def unpack(block: slice) -> None:
-        np.bitwise_and(keys[block], (1 << bits) - 1, out=order[block])
-        keys[block] >>= bits
-
-    def sort(block: slice) -> None:
-        pack(block)
-        keys[block].sort()
-        unpack(block)
+    def unpacked(own: Ints) -> Value:
+        return function(own & ((1 << bits) - 1), own >> bits)
 
     if apart:
-        parallel_map(sort, apart)
-    else:
-        map_blocks(pack, len(keys))
-        sort_in_place(keys)
-        map_blocks(unpack, len(keys))
-    return order
+        return parallel_map(lambda block: unpacked(np.sort(packed(block))), apart)
+    whole = np.empty(rows, dtype=np.int64)
+    map_blocks(lambda block: packed(block, whole[block]), rows)
+    sort_in_place(whole)
+    return parallel_map(lambda block: unpacked(whole[block]), whole_runs(whole, bits))
 
 
-def whole_runs(ordered: Ints) -> list[slice]:
+def sort_with_order(keys: Ints) -> tuple[Ints, Ints]:
+    """The stable order of non-negative keys, and the keys in that order."""
+    blocks = map_sorted(lambda *both: both, keys.__getitem__, len(keys), int(keys.max(initial=0)))
+    order, ordered = map(np.concatenate, zip(*blocks, strict=True))
+    return order, ordered
+
+
+def whole_runs(ordered: Ints, ignored_bits: int = 0) -> list[slice]:
     """Blocks of sorted values that fit the cache, and cut no run of equal ones."""
-    cuts = np.unique(np.searchsorted(ordered, ordered[::ROWS_AT_ONCE])).tolist() or [0]
+    firsts = ordered[::ROWS_AT_ONCE] >> ignored_bits << ignored_bits
+    cuts = np.unique(np.searchsorted(ordered, firsts)).tolist() or [0]
     return list(itertools.starmap(slice, itertools.pairwise([*cuts, len(ordered)])))
 
 

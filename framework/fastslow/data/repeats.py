@@ -1,6 +1,7 @@
 """Keeps a person's first response to an item."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import attrs
@@ -8,8 +9,8 @@ import numpy as np
 
 from fastslow.base.arrays import Ints
 from fastslow.base.errors import DataError
-from fastslow.base.parallel import parallel_map
-from fastslow.base.sorting import run_starts, sort_with_order, whole_runs
+from fastslow.base.parallel import map_blocks
+from fastslow.base.sorting import map_sorted, run_starts, sort_with_order, whole_runs
 from fastslow.data.sessions import session_keys
 from fastslow.data.trials import Trials
 
@@ -21,15 +22,17 @@ def first_responses(trials: Trials, *, by_day: bool, by_row: bool) -> Trials:
 
     Those of each day come in order of person, day and item, and the others as they were.
     """
-    keys = session_keys(trials, by_day=by_day)
-    if _rises(keys, np.less):
+    keys_of, limit = session_keys(trials, by_day=by_day)
+    if _rises(keys_of, len(trials), np.less):
         return trials
     person = trials.codes("person")
-    order = sort_with_order(keys, whole_runs(person) if _rises(person, np.less_equal) else ())
+    apart = whole_runs(person) if _rises(person.__getitem__, len(trials), np.less_equal) else ()
     time = trials.frame["time"].to_numpy().view(np.int64) if trials.has("time") else None
-    firsts = parallel_map(lambda own: _earliest(order[own], keys[own], time), whole_runs(keys))
-    kept = np.concatenate(firsts)
+    rows_tell = time is None or _rises(time.__getitem__, len(trials), np.less_equal)
+    earliest = partial(_earliest, None if rows_tell else time)
+    kept = np.concatenate(map_sorted(earliest, keys_of, len(trials), limit, apart))
     if len(kept) < len(trials) and time is None and not by_row:
+        order, keys = sort_with_order(keys_of(slice(None)))
         example = trials.frame.iloc[int(order[np.argmax(keys[1:] == keys[:-1])])]
         raise DataError(
             f"{len(trials) - len(kept):,} responses repeat an item: person {example['person']!r} "
@@ -45,12 +48,16 @@ def first_responses(trials: Trials, *, by_day: bool, by_row: bool) -> Trials:
     return trials.without(repeated, "repeated")
 
 
-def _rises(values: Ints, compare: np.ufunc) -> bool:
-    """Most values that do not rise show it at once."""
-    return all(compare(some[:-1], some[1:]).all() for some in (values[:_ROWS_SEEN], values))
+def _rises(values_of: Callable[[slice], Ints], rows: int, compare: np.ufunc) -> bool:
+    def rises(block: slice) -> bool:
+        values = values_of(slice(block.start, block.stop + 1))
+        return bool(compare(values[:-1], values[1:]).all())
+
+    # Most values that do not rise show it at once.
+    return rises(slice(0, _ROWS_SEEN)) and all(map_blocks(rises, rows))
 
 
-def _earliest(rows: Ints, keys: Ints, time: Ints | None) -> Ints:
+def _earliest(time: Ints | None, rows: Ints, keys: Ints) -> Ints:
     """Of each run of equal keys, the row with the earliest time, or else its first."""
     starts = run_starts(keys)
     if time is not None and len(starts) < len(rows):

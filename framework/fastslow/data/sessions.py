@@ -1,5 +1,7 @@
 """A session is one person's calendar day. One number says whose, which day and which item."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,8 +18,8 @@ def days(time: NDArray[np.datetime64]) -> Ints:
     )
 
 
-def session_keys(trials: Trials, *, by_day: bool) -> Ints:
-    """For each trial, a number that rises with person, then day, then item.
+def session_keys(trials: Trials, *, by_day: bool) -> tuple[Callable[[slice], Ints], int]:
+    """For any block of trials, numbers that rise with person, then day, then item; and their limit.
 
     Without times, or unless `by_day`, all of a person's trials are one session.
     """
@@ -29,18 +31,17 @@ def session_keys(trials: Trials, *, by_day: bool) -> Ints:
         end_days = days(np.array(ends).view(time.dtype))
         first_day, span = int(end_days.min()), int(np.ptp(end_days)) + 1
     items = len(trials.labels("item"))
-    if len(trials.labels("person")) * span * items >= 2**62:
+    if (limit := len(trials.labels("person")) * span * items) >= 2**62:
         raise DataError("The times span too many days for this many persons and items.")
     person, item = trials.codes("person"), trials.codes("item")
-    keys = np.empty(len(trials), dtype=np.int64)
 
-    def fill(block: slice) -> None:
-        own = np.multiply(person[block], span, dtype=np.int64, out=keys[block])
+    def keys_of(block: slice) -> Ints:
+        keys: Ints = np.multiply(person[block], span, dtype=np.int64)
         if span > 1:
-            own += days(time[block])
-            own -= first_day
-        own *= items
-        own += item[block]
+            keys += days(time[block])
+            keys -= first_day
+        keys *= items
+        keys += item[block]
+        return keys
 
-    map_blocks(fill, len(trials))
-    return keys
+    return keys_of, limit

@@ -64,8 +64,7 @@ class TimeTally:
 
     @classmethod
     def merge(cls, parts: Sequence[TimeTally]) -> TimeTally:
-        keys = np.concatenate([part.keys for part in parts], dtype=np.int64)
-        order = sort_with_order(keys)
+        order, keys = sort_with_order(np.concatenate([part.keys for part in parts]))
         counts = np.concatenate([[part.responses, part.right] for part in parts], axis=1)
         return cls._of_sorted(keys, *counts[:, order])
 

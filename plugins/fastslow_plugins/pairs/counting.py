@@ -158,8 +158,8 @@ def _earlier_days(person: Ints, lengths: Ints, item: Ints, items: int) -> list[I
     # One slot for each person and item; in a large bank, only for those that occur.
     slot, slots = np.repeat(owner * items, lengths) + item, len(firsts) * items
     if slots > SLOTS_PER_ROW * len(slot):
-        order = sort_with_order(slot)
-        slot[order], slots = np.cumsum(np.diff(slot, prepend=slot[0]) > 0), len(slot)
+        order, ordered = sort_with_order(slot)
+        slot[order], slots = np.cumsum(np.diff(ordered, prepend=ordered[0]) > 0), len(slot)
     words = []
     for low in range(0, int(nth.max()), 64):
         width = min(64, int(nth.max()) - low)

@@ -52,8 +52,7 @@ class Counts:
     def merge(cls, parts: Sequence[Counts]) -> Counts:
         if len(parts) == 1:
             return parts[0]
-        keys = np.concatenate([part.keys for part in parts], dtype=np.int64)
-        order = sort_with_order(keys)
+        order, keys = sort_with_order(np.concatenate([part.keys for part in parts]))
         starts = run_starts(keys)
         if len(starts) > MAX_PAIRS:
             check_pairs(len(run_starts(keys // CELLS)), "The items that are answered together are")

@@ -17,8 +17,8 @@ def small_blocks(monkeypatch):
 @pytest.mark.parametrize("top", [1, 20, 10**6, 2**62])
 def test_orders_and_counts(size, top):
     keys = np.random.default_rng(size).integers(top, size=size)
-    ordered = keys.copy()
-    assert sorting.sort_with_order(ordered).tolist() == np.argsort(keys, stable=True).tolist()
+    order, ordered = sorting.sort_with_order(keys)
+    assert order.tolist() == np.argsort(keys, stable=True).tolist()
     assert ordered.tolist() == sorted(keys)
     found = sorting.count_distinct(np.array_split(keys, 5))
     np.testing.assert_array_equal(found, np.unique(keys, return_counts=True))
