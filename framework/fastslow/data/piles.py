@@ -113,6 +113,8 @@ def _crowded_windows(
     if not scored:
         (soon, _), (rest, _) = _soon_and_rest(tally, first, tick)
         first = first[rest <= _AFTER_A_TOWER * soon]
+    if not len(first):
+        return np.zeros((4, 0), dtype=int)
     group, time = tally.groups[first], tally.times[first]
     reach, step = stretch(time, tick), _step(time, tick)
     below = tally.between(tally.find(group, time - reach), first)
@@ -121,7 +123,7 @@ def _crowded_windows(
     stop, running = tally.find(group, ends, past=True), tally.running[0]
     size, span = running.take(stop) - running.take(first), tally.times.take(stop - 1) - time + step
     crowded = np.flatnonzero((size >= 3) & (size / span >= 2 * below[0] / reach))
-    at = crowded % max(len(first), 1)
+    at = crowded % len(first)
     return np.vstack([first[at], stop.take(crowded), below[:, at]])
 
 

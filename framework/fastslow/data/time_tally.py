@@ -89,16 +89,11 @@ class TimeTally:
     @cached_property
     def tick(self) -> float:
         """The clock's step: the gap between times, where most responses lie."""
-        return self._quantile(np.diff(self.times), self.responses[1:], 0.5)
-
-    def quantile(self, share: float) -> float:
-        return self._quantile(self.times, self.responses, share)
-
-    @staticmethod
-    def _quantile(values: Floats, weights: Ints, share: float) -> float:
-        if not len(values):
+        if len(self) < 2:
             return 0.0
-        return float(np.quantile(values, share, weights=weights, method="inverted_cdf"))
+        order = np.argsort(gaps := np.diff(self.times))
+        upto = np.cumsum(self.responses[1:][order])
+        return float(gaps[order[np.searchsorted(upto, upto[-1] / 2)]])
 
     def find(self, groups: ArrayLike, times: ArrayLike, *, past: bool = False) -> Ints:
         """The first entry of each group that is at each time, or `past` it."""

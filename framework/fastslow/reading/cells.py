@@ -127,6 +127,8 @@ def as_text(values: Any) -> Any:
     """Values as trimmed text, with '' for none."""
     if pa.types.is_dictionary(values.type):
         return as_text(values.dictionary).take(values.indices).fill_null("")
+    if pa.types.is_integer(values.type):
+        return values.cast(pa.string()).fill_null("")
     if pa.types.is_floating(values.type):
         numbers = values.to_numpy(zero_copy_only=False)
         return pa.array(["" if np.isnan(x) else label_text(x) for x in numbers], pa.string())

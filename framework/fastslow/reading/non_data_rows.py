@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from fastslow.base.arrays import Bools, Ints
-from fastslow.reading.cells import Cells, is_text
+from fastslow.reading.cells import Cells, is_number, is_text
 from fastslow.reading.table import Table
 
 _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average", "median", "sd")
@@ -30,13 +30,14 @@ def data_rows(table: Table, fetched: Mapping[str, Cells]) -> Ints:
 
 
 def _is_summary(first_column: Cells, row: int) -> bool:
-    word = first_column.text(row).lower()
+    word = "" if is_number(first_column.values) else first_column.text(row).lower()
     # An item may be called "sum", but then more than one person has answered it.
     return word in _SUMMARIES and first_column.is_among([word]).sum() == 1
 
 
 def _blank(columns: list[Cells]) -> Bools:
-    blank = np.ones(len(columns[0]), dtype=bool)
+    full = any(is_number(cells.values) and not cells.values.null_count for cells in columns)
+    blank = np.full(len(columns[0]), not full)
     for cells in columns:
         if blank.any():
             empty = cells.values.is_null()

@@ -49,13 +49,14 @@ def densities(
     shape, length = (*counts.shape, size + 1), counts.size * (size + 1)
     passed_on = np.bincount(bins.ravel(), position.ravel(), length).reshape(shape)
     mass = np.bincount(bins.ravel(), minlength=length).reshape(shape) - passed_on
-    mass[..., 1:] += passed_on[..., :-1]
+    passed_on[..., -1] = 0
+    mass.ravel()[1:] += passed_on.ravel()[:-1]
 
     # Linear binning has already smoothed by a variance of a sixth of a step squared.
     variance = np.maximum((bandwidth / step) ** 2 - 1 / 6, 0)[:, None, None]
     spectrum = np.fft.rfft(mass[..., :size])
     kernel = np.exp(np.maximum(-2 * variance * (np.pi * np.fft.rfftfreq(size)) ** 2, -200))
-    spectrum *= kernel / (np.maximum(counts, 1) * step[:, None])[..., None]
+    spectrum *= kernel * (1 / (np.maximum(counts, 1) * step[:, None]))[..., None]
     return np.fft.irfft(spectrum, size)
 
 

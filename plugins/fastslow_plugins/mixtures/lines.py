@@ -47,6 +47,8 @@ def steadied(points: Points) -> Points:
 def capped(counts: Ints) -> Floats:
     """The cells' weights. One participant with very many trials must not drown the others."""
     trials = np.maximum(counts.sum(axis=-1), 1)
+    if trials.max() <= MOST_WEIGHT * trials.min():
+        return counts.astype(float)
     most = MOST_WEIGHT * np.median(trials, axis=-1, keepdims=True)
     weights: Floats = counts * np.minimum(most / trials, 1)[..., None]
     return weights
