@@ -18,6 +18,7 @@ from fastslow.data.trials import Trials
 FILE = "{file}"
 #: Of a large log, so many rows show its files and items, if that leaves enough for each.
 _SAMPLE, _EACH = 200_000, 20
+#: Runs of one label that are shorter than this are summed faster row by row.
 _SHORT_RUN = 8
 _AS_IS = "If the times are right, give as_is=True (--as-is)."
 

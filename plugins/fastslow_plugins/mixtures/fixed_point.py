@@ -85,7 +85,7 @@ class FixedPoint(TimesTest[FixedPointEvidence]):
             title=self.title,
             conclusion=self._conclusion(row),
             paragraph=self._paragraph(row, times.unit),
-            table=pd.DataFrame({name: sweep[name][chosen, None] for name in sweep}, copy=False),
+            table=pd.DataFrame({name: sweep[name][[chosen]] for name in sweep}, copy=False),
             anova=pd.DataFrame(
                 np.array([[each[name] for name in names] for each in effects.values()]),
                 pd.Index(effects, name="effect"),

@@ -81,7 +81,7 @@ def _rank_means(stack: Stack) -> tuple[Floats, Floats]:
         variance = np.vecdot(score, score)[..., None] / total
         return np.asarray(score / np.sqrt(np.where(variance > 1e-12, variance, np.inf)))
 
-    location = standard(_tilted(_mid_ranks(pooled), total) * observed)
+    location = standard(_tilted(_twice_ranks(pooled), total) * observed)
     scores = np.stack([location, standard(location**2, without=location)], axis=-2)
     scores = scores.reshape(len(scores), 2, *stack.rt.shape[1:]).swapaxes(1, 2)
     mean, scatter = _mean_and_scatter(scores, stack.counts)
@@ -124,7 +124,7 @@ def _tilted(twice_rank: Ints, total: Ints) -> Floats:
     return scores
 
 
-def _mid_ranks(values: Floats) -> Ints:
+def _twice_ranks(values: Floats) -> Ints:
     """Twice the ranks from 0 in each row. Ties share their mean rank, and NaN comes last."""
     width = values.shape[1]
     order = np.argsort(values, axis=-1, kind="stable")

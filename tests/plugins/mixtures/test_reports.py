@@ -86,3 +86,10 @@ def test_the_fixed_points_interval_holds_no_negative_time(draw, run):
     table = run("fixed-point", times).table.dropna(subset="low")
     assert table["low"].min() == 0
     assert table.eval("low < fixed_point < high").all()
+
+
+def test_editing_the_fixed_points_table_leaves_its_sweep_alone(draw, run):
+    result = run("fixed-point", draw())
+    sweep = result.sweep.copy()
+    result.table.loc[0, ["p", "d_prime"]] = 9.0
+    assert result.sweep.equals(sweep)
